@@ -1,0 +1,28 @@
+"""Probabilities remember their logits, so that a loss never squashes them a second time."""
+
+from typing import Any
+
+from autograd import ops
+from autograd.arrays.reductions import LOG_SOFTMAX
+from autograd.mode import is_recording
+from autograd.node import Logits, Node
+from autograd.operation import Op, Params
+
+
+def carry(out: Node, op: Op, inputs: tuple[Any, ...], params: Params) -> None:
+    """Give the result of an operation its logits, if it has any."""
+    if op is ops.sigmoid:
+        # A leaf's data may change before the loss is taken, so hold on to today's.
+        (x,) = inputs
+        kept = x if x.op is not None and is_recording() else ops.identity(x)
+        out._annotate().logits = Logits("sigmoid", kept)
+    elif op.logits == "squashes":
+        # Unlike the raw scores, log p keeps its meaning when entries are picked or moved.
+        out._annotate().logits = Logits("softmax", LOG_SOFTMAX(*inputs, **params))
+    elif isinstance(inputs[0], Node) and (first := inputs[0].logits):
+        moved = inputs[:1] if op.takes_indices else inputs
+        carried = [x.logits if isinstance(x, Node) else None for x in moved]
+        sources = [each.node for each in carried if each and each.squash == first.squash]
+        if len(sources) == len(moved):
+            same_move = op(*sources, *inputs[len(moved) :], **params)
+            out._annotate().logits = Logits(first.squash, same_move)
