@@ -57,6 +57,7 @@ _FUNCTIONS: dict[Any, Function] = {
     np.amax: reductions.max,
     np.amin: reductions.min,
     np.append: derived.append,
+    np.astype: lambda x, dtype: x.astype(dtype),
     np.atleast_1d: derived.atleast_1d,
     np.atleast_2d: derived.atleast_2d,
     np.average: derived.average,

@@ -119,6 +119,12 @@ class Operators(Node, Generic[Other]):
     def arctan(self) -> Self:
         return self._unary(ops.arctan)
 
+    def arctan2(self, other: Other) -> Self:
+        return self._binary(ops.arctan2, self, other)
+
+    def hypot(self, other: Other) -> Self:
+        return self._binary(ops.hypot, self, other)
+
     def sinh(self) -> Self:
         return self._unary(ops.sinh)
 
@@ -154,6 +160,15 @@ class Operators(Node, Generic[Other]):
 
     def sign(self) -> Self:
         return self._unary(ops.sign)
+
+    def floor(self) -> Self:
+        return self._unary(ops.floor)
+
+    def ceil(self) -> Self:
+        return self._unary(ops.ceil)
+
+    def rint(self) -> Self:
+        return self._unary(ops.rint)
 
     def maximum(self, other: Other) -> Self:
         return self._binary(ops.maximum, self, other)
