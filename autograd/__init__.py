@@ -1,5 +1,8 @@
 """Reverse-mode automatic differentiation on numbers (`Value`) and arrays (`Tensor`)."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from autograd.arrays.derived import clip
 from autograd.arrays.indexing import pick
 from autograd.arrays.products import dot, einsum, linear, matmul, outer, tensordot
@@ -78,14 +81,54 @@ from autograd.ops import (
 from autograd.tensor import Tensor
 from autograd.value import Value
 
+# These names load on first use, so that a program that only trains starts quickly.
+_LOADED_LATER = {
+    "Explanation": "worked.explanation",
+    "explain": "worked.explanation",
+    "variable_names": "worked.names",
+    "Paths": "worked.paths",
+    "ForwardStep": "worked.steps",
+    "Step": "worked.steps",
+    "Update": "worked.steps",
+    "Term": "worked.terms",
+    "Math": "worked.writing",
+    "format_number": "worked.writing",
+}
+
+if TYPE_CHECKING:
+    from autograd.worked.explanation import Explanation, explain
+    from autograd.worked.names import variable_names
+    from autograd.worked.paths import Paths
+    from autograd.worked.steps import ForwardStep, Step, Update
+    from autograd.worked.terms import Term
+    from autograd.worked.writing import Math, format_number
+else:
+
+    def __getattr__(name):
+        if name not in _LOADED_LATER:
+            raise AttributeError(f"module 'autograd' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"autograd.{_LOADED_LATER[name]}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return [*{*globals(), *_LOADED_LATER}]
+
+
 __all__ = [
     "OPERATIONS",
+    "Explanation",
+    "ForwardStep",
     "Group",
     "Logits",
+    "Math",
     "Node",
     "Op",
+    "Paths",
+    "Step",
     "Tensor",
+    "Term",
     "TraceError",
+    "Update",
     "Value",
     "abs",
     "add",
@@ -113,8 +156,10 @@ __all__ = [
     "einsum",
     "exp",
     "expand_dims",
+    "explain",
     "expm1",
     "floor",
+    "format_number",
     "grad",
     "graph_order",
     "hessian",
@@ -172,6 +217,7 @@ __all__ = [
     "transpose",
     "value_and_grad",
     "var",
+    "variable_names",
     "weighted_sum",
     "weighted_sums",
     "where",

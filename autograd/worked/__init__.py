@@ -1,0 +1,1 @@
+"""The backward pass as a worked solution. `explanation.py` is the way in."""

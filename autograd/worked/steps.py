@@ -1,0 +1,326 @@
+"""The lines of a worked solution. Each holds its numbers, and writes itself only when asked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from autograd import chain, ops
+from autograd.arrays import reductions
+from autograd.arrays.indexing import Patch, scatter
+from autograd.node import shape_of
+from autograd.worked import formulas
+from autograd.worked.algebra import Call, Formula, Symbol, symbols_in, tidy
+from autograd.worked.notation import in_numbers, in_symbols, write_key
+from autograd.worked.terms import Term
+from autograd.worked.writing import (
+    EQUALS,
+    Math,
+    is_small,
+    write_data,
+    write_derivative,
+    write_name,
+    write_shape,
+    write_words,
+)
+
+_PLUS_EQUALS = Math(" += ", r" \mathrel{+}= ")
+_GIVES = Math(" → ", r" \to ")
+_GAP = Math("  ", r" \quad ")
+
+
+@dataclass(eq=False)
+class Page:
+    """What all the lines of one explanation share."""
+
+    root: Term
+    digits: int
+    _rules: dict[Term, dict[int, formulas.Rule]] = field(default_factory=dict)
+
+    def rule(self, term: Term, position: int) -> formulas.Rule:
+        if term not in self._rules:
+            self._rules[term] = formulas.rules_of(term, self.root)
+        return self._rules[term][position]
+
+    def evaluate(self, stages: Sequence[Formula], result: Any) -> Math:
+        """Each stage with numbers put in, and then the result. Large arrays show their shapes."""
+        data = [symbol.data for stage in stages for symbol in symbols_in(stage)]
+        entries = all(map(is_small, [*data, result]))
+        working = [in_numbers(stage, self.digits, entries=entries) for stage in stages]
+        if entries or not shape_of(result):
+            return equation(*working, write_data(result, self.digits))
+        return equation(*working[:1]) + _GIVES + write_shape(result.shape)
+
+
+def equation(*sides: Math) -> Math:
+    """The sides joined by =, with none said twice running."""
+    return EQUALS.join(side for k, side in enumerate(sides) if not k or side != sides[k - 1])
+
+
+def number(data: Any) -> Symbol:
+    """Data that has no name, to be written only in numbers."""
+    return Symbol(Math("", ""), data)
+
+
+class Line:
+    """A line of working, which can be shown as text or as LaTeX."""
+
+    __slots__ = ()
+
+    @property
+    def line(self) -> Math:
+        """The whole line: its symbols, and then its numbers."""
+        raise NotImplementedError
+
+    def latex(self) -> str:
+        """The line as LaTeX, with no surrounding $."""
+        return self.line.latex
+
+    def __str__(self) -> str:
+        return self.line.text
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+    def _repr_latex_(self) -> str:
+        return self.line._repr_latex_()
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class ForwardStep(Line):
+    """One operation of the forward pass."""
+
+    _page: Page
+    term: Term
+
+    @property
+    def symbols(self) -> Math:
+        """e = a · b"""
+        formula = in_symbols(formulas.definition(self.term), self._page.digits)
+        return write_name(self.term.name) + EQUALS + formula
+
+    @property
+    def numbers(self) -> Math:
+        """2 · −3 = −6"""
+        return self._page.evaluate([formulas.definition(self.term)], self.term.data)
+
+    @property
+    def line(self) -> Math:
+        if not symbols_in(formulas.definition(self.term)):
+            return write_name(self.term.name) + EQUALS + self.numbers
+        return self.symbols + EQUALS + self.numbers
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Step(Line):
+    """The chain rule along one edge, from a `result` back to one of its inputs."""
+
+    _page: Page
+    result: Term
+    position: int
+    _share: Any  # as the rule gave it, before any broadcast is undone
+    # The running total is kept in two parts, so that reading n entries does not cost n arrays.
+    _dense_total: Any
+    _patches: Sequence[Patch]
+    _patch_count: int
+    is_first: bool  # nothing has reached the input before
+    is_last: bool = False  # the total is now final
+
+    @property
+    def input(self) -> Term:
+        """The term that the gradient goes to."""
+        return self.result.inputs[self.position]
+
+    @property
+    def upstream(self) -> Any:
+        """The gradient at the result."""
+        return self.result.grad
+
+    @property
+    def local(self) -> Any:
+        """The local derivative. None where the operation mixes entries, as a matmul does."""
+        term = self.result
+        assert term.op is not None
+        if not term.op.elementwise:
+            return None
+        one = 1.0 if type(term.data) is float else np.ones_like(term.data)
+        with np.errstate(all="ignore"):
+            (slope,) = pull_back(term, one, [self.position])
+        return np.broadcast_to(slope, term.shape) if term.shape else float(slope)
+
+    @property
+    def contribution(self) -> Any:
+        """What this edge adds to the input's gradient."""
+        return fit(self._share, self.result, self.position)
+
+    @property
+    def total(self) -> Any:
+        """The input's gradient so far, this step included."""
+        return add_up(self.input, self._dense_total, self._patches[: self._patch_count])
+
+    @property
+    def summed_axes(self) -> tuple[int, ...]:
+        """The axes that are summed over to undo a broadcast."""
+        wide, shape = shape_of(self._share), self.input.shape
+        added = len(wide) - len(shape)
+        return tuple(k for k, n in enumerate(wide) if k < added or n != shape[k - added])
+
+    @property
+    def formula(self) -> Math:
+        """The local derivative; for an operation that mixes entries, the whole rule."""
+        return in_symbols(self._rule.formula, self._page.digits)
+
+    @property
+    def reason(self) -> Math | None:
+        """Why the formula is this one, where there was a choice: "as x > 0"."""
+        reasons = [
+            write_words("as ") + in_symbols(condition, self._page.digits)
+            for condition in self._rule.conditions
+        ]
+        if len(self.result.inputs) == 2 and self.result.inputs[0] is self.result.inputs[1]:
+            reasons.append(write_words(("left operand", "right operand")[self.position]))
+        return write_words(", ").join(reasons) if reasons else None
+
+    @property
+    def symbols(self) -> Math:
+        """∂L/∂a += ∂L/∂e · ∂e/∂a = ∂L/∂e · b"""
+        return self._with_reason(self._chain_rule())
+
+    @property
+    def numbers(self) -> Math:
+        """−2 · −3 = 6"""
+        rule, upstream = self._rule.formula, number(self.upstream)
+        has_data = all(symbol.data is not None for symbol in symbols_in(rule))
+        if self.local is None:
+            stages = [rule] if has_data else [upstream]
+        elif self.result.shape and has_data:
+            stages = [self._times(upstream, rule)]
+        else:
+            stages = [Call(ops.multiply, (upstream, number(self.local)))]
+            if has_data and isinstance(rule, Call):
+                stages.insert(0, Call(ops.multiply, (upstream, rule)))
+        result = self._share.g if type(self._share) is Patch else self.contribution
+        return self._page.evaluate([self._summed(stage) for stage in stages], result)
+
+    @property
+    def line(self) -> Math:
+        line = self._with_reason(self._chain_rule() + EQUALS + self.numbers)
+        if self.is_first or not is_small(self.input.data):
+            return line
+        total = write_words("total " if self.is_last else "so far ")
+        return line + _GAP + (total + write_data(self.total, self._page.digits)).bracketed()
+
+    @property
+    def _rule(self) -> formulas.Rule:
+        return self._page.rule(self.result, self.position)
+
+    def _chain_rule(self) -> Math:
+        root, digits, rule = self._page.root, self._page.digits, self._rule.formula
+        target = formulas.gradient_of(root, self.input).name
+        if type(self._share) is Patch:
+            indices = formulas.definition(self.result).operands[1:]
+            key = write_key(self._share.key, [in_symbols(index, digits) for index in indices])
+            target = target.bracketed() + key
+        stages = [rule]
+        if (local := self.local) is not None:
+            upstream = formulas.gradient_of(root, self.result)
+            slope = Symbol(write_derivative(self.result.name, self.input.name), local)
+            stages = [Call(ops.multiply, (upstream, slope))]
+            if self.result.shape:
+                stages.append(self._times(upstream, rule))
+            elif not isinstance(rule, float):  # a plain number is about to appear anyway
+                stages.append(Call(ops.multiply, (upstream, rule)))
+        sides = [in_symbols(self._summed(stage), digits) for stage in stages]
+        return target + _PLUS_EQUALS + equation(*sides)
+
+    @staticmethod
+    def _times(upstream: Symbol, local: Formula) -> Formula:
+        if isinstance(local, float):
+            return tidy(ops.multiply, upstream, local)
+        return Call(ops.multiply, (upstream, local))
+
+    def _summed(self, formula: Formula) -> Formula:
+        axes = self.summed_axes
+        if not axes:
+            return formula
+        return Call(reductions.SUM, (formula,), {"axis": axes} if self.input.shape else {})
+
+    def _with_reason(self, line: Math) -> Math:
+        reason = self.reason
+        return line if reason is None else line + _GAP + reason.bracketed()
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Update(Line):
+    """One step of gradient descent for one leaf."""
+
+    _page: Page
+    term: Term
+    lr: float
+
+    @property
+    def change(self) -> Any:
+        return ops.multiply(-self.lr, self.term.grad)
+
+    @property
+    def new(self) -> Any:
+        """The leaf's data after the step. The leaf itself is left as it is."""
+        return ops.add(self.term.data, self.change)
+
+    @property
+    def symbols(self) -> Math:
+        """Δw = −η ∂L/∂w"""
+        gradient = formulas.gradient_of(self._page.root, self.term).name
+        name = write_name(self.term.name)
+        return Math("Δ", r"\Delta ") + name + Math(" = −η ", r" = -\eta \, ") + gradient
+
+    @property
+    def numbers(self) -> Math:
+        """−0.1 · 6 = −0.6"""
+        product = Call(ops.multiply, (-self.lr, number(self.term.grad)))
+        return self._page.evaluate([product], self.change)
+
+    @property
+    def assignment(self) -> Math:
+        """w ← 2 − 0.6 = 1.4"""
+        change = self.change
+        falls = not self.term.shape and change < 0
+        op, step = (ops.subtract, -change) if falls else (ops.add, change)
+        moved = self._page.evaluate([Call(op, (number(self.term.data), number(step)))], self.new)
+        return write_name(self.term.name) + Math(" ← ", r" \leftarrow ") + moved
+
+    @property
+    def line(self) -> Math:
+        return self.symbols + EQUALS + self.numbers + Math(",", ",") + _GAP + self.assignment
+
+
+def pull_back(term: Term, g: Any, wanted: Sequence[int]) -> list[Any]:
+    """What the term's rules send to its inputs, exactly as in the engine's own passes."""
+    if type(g) is not float:
+        return chain.shares(term, g, wanted)  # type: ignore[arg-type]
+    if g == 0:
+        return [0.0] * len(wanted)
+    assert term.op is not None
+    return term.op.pull_back(g, term.data, term.input_data, wanted, term.params)
+
+
+def fit(share: Any, term: Term, position: int) -> Any:
+    """A share from the term's rule, in the shape of the input that it goes to."""
+    seen = term.input_data[position]
+    if type(share) is float and type(seen) is float:
+        return share
+    with np.errstate(all="ignore"):
+        if type(share) is Patch:
+            share = scatter([share], shape_of(seen))
+        return chain.fit_to(seen, share, term.node)
+
+
+def add_up(term: Term, dense: Any, patches: Sequence[Patch]) -> Any:
+    """A gradient from its two parts: the whole arrays that came, and the patches."""
+    if not patches:
+        return dense
+    scattered = chain.fit_to(term.data, scatter(patches, term.shape))
+    return scattered if dense is None else ops.add(dense, scattered)
