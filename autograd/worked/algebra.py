@@ -6,29 +6,37 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from autograd import ops
+from autograd.arrays import indexing
 from autograd.operation import Op, Params
 from autograd.worked.writing import Math
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Symbol:
     """A named quantity, with the data that it stands for."""
 
     name: Math
-    data: Any = field(compare=False)
+    data: Any
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
     """An operation applied to formulas."""
 
-    op: Op
+    op: Op | str  # a string names a function that is no single operation
     operands: tuple[Formula, ...]
     params: Params = field(default_factory=dict)
 
 
 Formula: TypeAlias = Symbol | Call | float
+
+
+def is_derivative(formula: Formula) -> bool:
+    """Whether this is a symbol such as ∂L/∂y, which is a fraction already."""
+    return isinstance(formula, Symbol) and formula.name.text.startswith("∂")
 
 
 def symbols_in(formula: Formula) -> list[Symbol]:
@@ -41,6 +49,10 @@ def symbols_in(formula: Formula) -> list[Symbol]:
 def tidy(op: Op, *operands: Formula, **params: Any) -> Formula:
     """Apply an operation to formulas that are tidy already, and keep the result so."""
     match op, operands:
+        case ops.multiply, (Call(indexing.INDEX, (column,), {"key": (_, None)}), row) if all(
+            isinstance(x, Symbol) and np.ndim(x.data) == 1 for x in (column, row)
+        ):
+            return Call("outer", (column, row))
         case ((ops.multiply | ops.divide | ops.negative), _):
             return _Product(Call(op, operands)).formula()
         case ((ops.add | ops.subtract), (float(x), float(y))):
@@ -95,10 +107,14 @@ class _Product:
         size, divisor = abs(self.coefficient), self.divisor
         if divisor and (size / divisor).is_integer():
             size, divisor = size / divisor, 1.0
-        product = _multiplied(math.copysign(size, self.coefficient), self.above)
+        size = math.copysign(size, self.coefficient)
         if divisor == 1 and not self.below:
-            return product
-        return Call(ops.divide, (product, _multiplied(divisor, self.below)))
+            return _multiplied(size, self.above)
+        # A derivative stays beside the fraction, rather than going on top of it.
+        beside = [factor for factor in self.above if is_derivative(factor)]
+        above = [factor for factor in self.above if factor not in beside]
+        fraction = Call(ops.divide, (_multiplied(size, above), _multiplied(divisor, self.below)))
+        return _multiplied(1.0, [*beside, fraction] if self.below else [fraction, *beside])
 
 
 def _multiplied(number: float, factors: list[Formula]) -> Formula:

@@ -145,12 +145,12 @@ class _Reader:
 
     def _is_bookkeeping(self, x: Node) -> bool:
         """Whether an operation changes nothing that a person would write down."""
-        if x.op is ops.nan_guard:
-            return True
+        if x.op is indexing.INDEX:  # a vector that is made a row, for a matrix product
+            return x.params["key"] == (..., None, slice(None)) and len(x.shape) == 2
         if x.op is shapes.RESHAPE and not self.keep_reshapes:
             before, after = shape_of(x.input_data[0]), x.shape
             return [n for n in before if n != 1] == [n for n in after if n != 1]
-        return x.op in (ops.identity, shapes.CAST)
+        return x.op in (ops.identity, ops.nan_guard, shapes.CAST)
 
     def _note(self, condition: Formula, holds: bool) -> None:
         if not isinstance(condition, Call) or condition.op not in _OPPOSITE:

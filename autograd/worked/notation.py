@@ -1,7 +1,9 @@
 """Formulas written out, with brackets only where they are needed."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +12,12 @@ from autograd import ops
 from autograd.arrays import indexing, products, shapes
 from autograd.node import shape_of
 from autograd.operation import Op
-from autograd.worked.algebra import KNOWN_NUMBERS, Call, Formula, Symbol
+from autograd.worked.algebra import KNOWN_NUMBERS, Call, Formula, Symbol, is_derivative
 from autograd.worked.writing import (
     COMMA,
     DOTS,
     TO_SUPERSCRIPT,
     Math,
-    latex_name,
     write_data,
     write_number,
     write_shape,
@@ -41,9 +42,14 @@ _BINDING = {
         (COMPARISON, (SUM, SUM)),
     ),
 }
-_LATEX_FUNCTIONS = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "max", "min"}
+_LATEX_FUNCTIONS = {
+    **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: "\\" + name for name in ("arcsin", "arccos", "arctan", "max", "min")},
+    **{"log2": r"\log_{2}", "log10": r"\log_{10}"},
+}
 _FUNCTION_NAMES = {"broadcast_to": "broadcast", "log_sum_exp": "logsumexp"}
 _MOST_OPERANDS = 6
+_MOST_DENOMINATOR = 100
 
 
 class Piece(NamedTuple):
@@ -65,7 +71,12 @@ class Piece(NamedTuple):
 
 def in_symbols(formula: Formula, digits: int) -> Math:
     """The formula with its names."""
-    return _write(formula, lambda symbol: Piece(symbol.name), digits).math
+
+    def name(symbol: Symbol) -> Piece:
+        binding = POWER if is_derivative(symbol) else ATOM  # (∂L/∂y)ᵀ
+        return Piece(symbol.name, binding, binding)
+
+    return _write(formula, name, digits).math
 
 
 def in_numbers(formula: Formula, digits: int, *, entries: bool = True) -> Math:
@@ -92,10 +103,15 @@ def _write(formula: Formula, write_symbol: Callable[[Symbol], Piece], digits: in
 
 
 def _literal(number: float, digits: int) -> Piece:
-    """A number that is part of a formula is kept as it was typed: 1.00001 is not 1."""
+    """A number that is part of a formula is kept as it was typed: 1.00001, or 1 / 3."""
     if number in KNOWN_NUMBERS:
         return Piece(KNOWN_NUMBERS[number])
     was_typed = float(f"{number:.8g}") == float(f"{number:.14g}")
+    if not was_typed and math.isfinite(number):
+        above, below = Fraction(number).limit_denominator(_MOST_DENOMINATOR).as_integer_ratio()
+        if below > 1 and math.isclose(above / below, number, rel_tol=1e-14):
+            parts = [_signed(write_number(n, 8)) for n in (above, below)]
+            return _operator(ops.divide, (above, below), parts)
     return _signed(write_number(number, 8 if was_typed else digits))
 
 
@@ -106,6 +122,8 @@ def _signed(number: Math) -> Piece:
 
 def _operation(call: Call, operands: list[Piece]) -> Piece:
     op = call.op
+    if isinstance(op, str):
+        return Piece(_function(op, call, operands))
     if op is ops.power:
         return _power(*operands)
     if op is indexing.INDEX:
@@ -114,8 +132,8 @@ def _operation(call: Call, operands: list[Piece]) -> Piece:
     if op is ops.where and isinstance(call.operands[0], float):
         operands[0] = Piece(write_words("true" if call.operands[0] else "false"))
     if op in _BINDING:
-        return _operator(call, operands)
-    written = _function(call, operands)
+        return _operator(op, call.operands, operands)
+    written = _function(op.name, call, operands)
     if op is shapes.TRANSPOSE and call.params:
         return Piece(written)
     text, text_binding = _fill(op, op.text, operands, "text") or (written.text, ATOM)
@@ -123,33 +141,37 @@ def _operation(call: Call, operands: list[Piece]) -> Piece:
     return Piece(Math(text, latex), text_binding, latex_binding)
 
 
-def _operator(call: Call, operands: list[Piece]) -> Piece:
-    op = call.op
+def _operator(op: Op, formulas: Sequence[Formula], operands: Sequence[Piece]) -> Piece:
     assert op.text is not None and op.latex is not None
     binding, needs = _BINDING[op]
-    parts = []
-    for position, (operand, need) in enumerate(zip(operands, needs, strict=True)):
-        text_need = latex_need = need
-        if operand.math.text.startswith("−") and position and binding in (SUM, PRODUCT):
-            # 2 · −3 is clear enough in a line of text; 2 − −3 is not.
-            text_need, latex_need = POWER if binding == SUM else need, POWER
-        if op is ops.multiply and _is_infix(call.operands[position], position):
-            text_need = SIGNED
-        if op is ops.divide:
-            latex_need = LOGIC
-        parts.append(operand.held(text_need, latex_need))
     text, latex = op.text, op.latex
-    if op is ops.multiply and all(operand.is_array for operand in operands):
+    entrywise = op is ops.multiply and all(operand.is_array for operand in operands)
+    if entrywise:
         text, latex = "{0} ⊙ {1}", r"{0} \odot {1}"
-    written = Math(
-        text.format(*[part.text for part in parts]), latex.format(*[part.latex for part in parts])
-    )
-    return Piece(written, binding, POWER if op is ops.divide else binding)
+    elif op is ops.equal and any(operand.is_array for operand in operands):
+        text = "{0} == {1}"
 
+    parts = []
+    for position, (formula, operand) in enumerate(zip(formulas, operands, strict=True)):
+        text_need = latex_need = needs[position]
+        if position and binding in (SUM, PRODUCT) and operand.math.text.startswith("−"):
+            latex_need = POWER
+            if binding == SUM or " " in operand.math.text or isinstance(formula, Call):
+                text_need = POWER  # but 2 · −3 is clear enough in a line of text
+        elif op is ops.multiply and re.search(
+            " [/@·] " if entrywise else " [/@] ", operand.math.text
+        ):
+            text_need = SIGNED  # a reader wants a different kind of product set apart
+            latex_need = SIGNED if entrywise else latex_need
+        parts.append(operand.held(text_need, latex_need))
+    text = text.format(*[part.text for part in parts])
+    if op is not ops.divide:
+        return Piece(Math(text, latex.format(*[part.latex for part in parts])), binding, binding)
 
-def _is_infix(factor: Formula, position: int) -> bool:
-    """Whether a factor is a quotient or a matrix product, which a reader wants set apart."""
-    return isinstance(factor, Call) and factor.op in (ops.divide, products.MATMUL)
+    above, below = (operand.math.latex for operand in operands)
+    if above.startswith("-") and operands[0].latex_binding >= PRODUCT:
+        return Piece(Math(text, "-" + latex.format(above[1:], below)), binding, SIGNED)
+    return Piece(Math(text, latex.format(above, below)), binding, POWER)
 
 
 def _power(base: Piece, exponent: Piece) -> Piece:
@@ -173,7 +195,7 @@ def _fill(
         enclosed = re.search(rf"[(\[{{|,] ?\{{{position}\}}(\\right)?[)\]}}|,]", template)
         need = LOGIC if enclosed else ATOM
         part = getattr(operand.held(need, need), form)
-        parts.append(f"{{{part}}}" if form == "latex" and "^" in part else part)
+        parts.append(f"{{{part}}}" if form == "latex" and "^" in part and not enclosed else part)
     try:
         written = template.format(*parts)
     except (IndexError, KeyError, ValueError):
@@ -186,7 +208,7 @@ def _fill(
     return written, SUM if " " in template else POWER
 
 
-def _function(call: Call, operands: Sequence[Piece]) -> Math:
+def _function(name: str, call: Call, operands: Sequence[Piece]) -> Math:
     """name(a, b, setting=…)"""
     arguments = [operand.math for operand in operands]
     if len(arguments) > _MOST_OPERANDS:
@@ -194,7 +216,7 @@ def _function(call: Call, operands: Sequence[Piece]) -> Math:
     params = dict(call.params)
     if call.op is products.EINSUM:
         subscripts = f"{','.join(params.pop('terms'))}->{params.pop('result')}"
-        arguments.insert(0, write_words(subscripts))
+        arguments.insert(0, write_words(f"'{subscripts}'"))
     for key, setting in params.items():
         if key == "shape":
             arguments.append(write_words(str(setting)))
@@ -203,8 +225,10 @@ def _function(call: Call, operands: Sequence[Piece]) -> Math:
         elif key in ("axis", "axes") and setting != ():
             only = setting[0] if isinstance(setting, tuple) and len(setting) == 1 else setting
             arguments.append(write_words(f"{key}={only}"))
-    name = _FUNCTION_NAMES.get(call.op.name, call.op.name)
-    latex = f"\\{name}" if name in _LATEX_FUNCTIONS else latex_name(name)
+    name = _FUNCTION_NAMES.get(name, name)
+    latex = write_words(name).latex
+    if name.isascii() and name.isidentifier():
+        latex = _LATEX_FUNCTIONS.get(name, rf"\operatorname{{{name}}}".replace("_", r"\_"))
     return Math(name, latex) + COMMA.join(arguments).bracketed()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograd import chain, ops
-from autograd.arrays import reductions
+from autograd.arrays import products, reductions
 from autograd.arrays.indexing import Patch, scatter
 from autograd.node import shape_of
 from autograd.worked import formulas
@@ -23,10 +23,10 @@ from autograd.worked.writing import (
     write_data,
     write_derivative,
     write_name,
-    write_shape,
     write_words,
 )
 
+_MOST_SHOWN = 12  # with more entries than this in one line, arrays are shown by their shapes
 _PLUS_EQUALS = Math(" += ", r" \mathrel{+}= ")
 _GIVES = Math(" → ", r" \to ")
 _GAP = Math("  ", r" \quad ")
@@ -48,11 +48,13 @@ class Page:
     def evaluate(self, stages: Sequence[Formula], result: Any) -> Math:
         """Each stage with numbers put in, and then the result. Large arrays show their shapes."""
         data = [symbol.data for stage in stages for symbol in symbols_in(stage)]
-        entries = all(map(is_small, [*data, result]))
-        working = [in_numbers(stage, self.digits, entries=entries) for stage in stages]
-        if entries or not shape_of(result):
-            return equation(*working, write_data(result, self.digits))
-        return equation(*working[:1]) + _GIVES + write_shape(result.shape)
+        arrays = [x for x in data if shape_of(x)]
+        entries = all(map(is_small, [*arrays, result])) and sum(map(np.size, arrays)) <= _MOST_SHOWN
+        working = equation(*[in_numbers(stage, self.digits, entries=entries) for stage in stages])
+        written = write_data(result, self.digits)
+        if is_small(result) or working == written:
+            return equation(working, written)
+        return working + _GIVES + written
 
 
 def equation(*sides: Math) -> Math:
@@ -165,6 +167,8 @@ class Step(Line):
     def summed_axes(self) -> tuple[int, ...]:
         """The axes that are summed over to undo a broadcast."""
         wide, shape = shape_of(self._share), self.input.shape
+        if self.result.op is products.MATMUL and wide == (1, *shape):
+            return ()  # the rule made a row of a vector, and nothing was repeated
         added = len(wide) - len(shape)
         return tuple(k for k, n in enumerate(wide) if k < added or n != shape[k - added])
 
@@ -192,17 +196,18 @@ class Step(Line):
     @property
     def numbers(self) -> Math:
         """−2 · −3 = 6"""
-        rule, upstream = self._rule.formula, number(self.upstream)
+        rule, upstream, local = self._rule.formula, number(self.upstream), self.local
         has_data = all(symbol.data is not None for symbol in symbols_in(rule))
-        if self.local is None:
-            stages = [rule] if has_data else [upstream]
-        elif self.result.shape and has_data:
-            stages = [self._times(upstream, rule)]
-        else:
-            stages = [Call(ops.multiply, (upstream, number(self.local)))]
-            if has_data and isinstance(rule, Call):
-                stages.insert(0, Call(ops.multiply, (upstream, rule)))
         result = self._share.g if type(self._share) is Patch else self.contribution
+        stages: list[Formula] = []
+        if local is None and not has_data:
+            return write_data(result, self._page.digits)
+        if local is None:
+            stages.append(rule)
+        elif has_data:
+            stages.append(self._times(upstream, rule))
+        if not has_data or (local is not None and not self.result.shape and isinstance(rule, Call)):
+            stages.append(Call(ops.multiply, (upstream, number(local))))
         return self._page.evaluate([self._summed(stage) for stage in stages], result)
 
     @property
@@ -229,16 +234,13 @@ class Step(Line):
             upstream = formulas.gradient_of(root, self.result)
             slope = Symbol(write_derivative(self.result.name, self.input.name), local)
             stages = [Call(ops.multiply, (upstream, slope))]
-            if self.result.shape:
+            if self.result.shape or not isinstance(rule, float):  # else the numbers will say it
                 stages.append(self._times(upstream, rule))
-            elif not isinstance(rule, float):  # a plain number is about to appear anyway
-                stages.append(Call(ops.multiply, (upstream, rule)))
         sides = [in_symbols(self._summed(stage), digits) for stage in stages]
         return target + _PLUS_EQUALS + equation(*sides)
 
-    @staticmethod
-    def _times(upstream: Symbol, local: Formula) -> Formula:
-        if isinstance(local, float):
+    def _times(self, upstream: Symbol, local: Formula) -> Formula:
+        if isinstance(local, float) and self.result.shape:
             return tidy(ops.multiply, upstream, local)
         return Call(ops.multiply, (upstream, local))
 

@@ -70,7 +70,8 @@ class Math:
 
     def bracketed(self) -> Math:
         """This, in round brackets."""
-        return Math("(", r"\left(") + self + Math(")", r"\right)")
+        tall = r"\frac" in self.latex or r"\begin" in self.latex
+        return Math(f"({self.text})", rf"\left({self.latex}\right)" if tall else f"({self.latex})")
 
     def _repr_latex_(self) -> str:
         return f"${self.latex}$"
