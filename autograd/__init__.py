@@ -31,6 +31,7 @@ from autograd.functions import (
     weighted_sums,
 )
 from autograd.mode import TraceError, is_tracing, no_grad
+from autograd.native import jit
 from autograd.node import Group, Logits, Node, data_of, graph_order, next_serial
 from autograd.operation import OPERATIONS, Op
 from autograd.ops import absolute as abs
@@ -166,6 +167,7 @@ __all__ = [
     "hypot",
     "is_tracing",
     "jacobian",
+    "jit",
     "leaky_relu",
     "linear",
     "log",

@@ -24,6 +24,7 @@ from autograd.value import Value
 Argnums = int | Sequence[int]
 
 _inside_transform = ContextVar("inside_transform", default=False)
+is_inside_transform = _inside_transform.get
 
 
 class _Call:

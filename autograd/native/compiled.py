@@ -1,0 +1,160 @@
+"""`Compiled`: a function that is traced and compiled at its first call with each kind of input."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from autograd.arrays.shapes import asarray
+from autograd.calculus import is_inside_transform
+from autograd.containers import Layout, flatten
+from autograd.mode import TraceError, is_tracing, recording, tracing
+from autograd.native.caller import MISMATCH, Caller, CallerWriter, is_traced
+from autograd.native.executable import Executable
+from autograd.native.guards import same_items
+from autograd.native.outside import Outside
+from autograd.native.program import Program, View
+from autograd.native.trace import Trace, without_collector
+from autograd.node import Node
+from autograd.reals import as_float_array
+
+MOST_VERSIONS = 16
+
+
+class _Traced(NamedTuple):
+    """One run of the function. Each leaf comes with its port, or with None if it never changes."""
+
+    trace: Trace
+    outside: Outside
+    layout: Layout
+    arguments: list[tuple[Any, View | None]]
+    result_layout: Layout
+    results: list[tuple[Any, View | None]]
+
+
+class Compiled:
+    """What `jit` returns. Call it as you would the function."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self.__wrapped__ = function
+        # A version for each kind of input and state of the surroundings, the last used first.
+        # The tuple is replaced and never changed, so threads need no lock.
+        self._versions: tuple[Caller, ...] = ()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if is_tracing() or is_inside_transform():
+            return self.__wrapped__(*args, **kwargs)  # the outer graph needs these operations
+        versions = self._versions
+        for version in versions:
+            result = version(args, kwargs)
+            if result is not MISMATCH:
+                if version is not versions[0]:
+                    self._put_first(version)
+                return result
+        return self._first_call(args, kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        """Lets `@jit` decorate a method."""
+        return self if instance is None else functools.partial(self, instance)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.__wrapped__,)
+
+    def __repr__(self) -> str:
+        return f"<jit of {getattr(self, '__name__', 'a function')}, {len(self._versions)} compiled>"
+
+    def program(self, *args: Any, **kwargs: Any) -> Program:
+        """The traced and simplified program for these arguments. Print it to read it."""
+        return self._trace(args, kwargs).trace.program()
+
+    def llvm(self, *args: Any, **kwargs: Any) -> str:
+        """The text that LLVM turns into machine code, for these arguments."""
+        return Executable(self.program(*args, **kwargs)).text
+
+    def _put_first(self, version: Caller) -> None:
+        others = [other for other in self._versions if other is not version]
+        self._versions = (version, *others[: MOST_VERSIONS - 1])
+
+    def _first_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        leaves, layout = flatten((args, kwargs))
+        if any(isinstance(leaf, Node) or _holds_objects(leaf) for leaf in leaves):
+            return self.__wrapped__(*args, **kwargs)  # machine code would cut their gradients
+        if any(map(_needs_converting, leaves)):
+            args, kwargs = layout.fill(
+                as_float_array(x) if _needs_converting(x) else x for x in leaves
+            )
+            return self(*args, **kwargs)
+        with without_collector():
+            version = self._compile(self._trace(args, kwargs))
+        self._put_first(version)
+        result = version(args, kwargs)
+        # Only another thread can have changed the surroundings since the trace.
+        return self(*args, **kwargs) if result is MISMATCH else result
+
+    def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Traced:
+        leaves, layout = flatten((args, kwargs))
+        outside = Outside([self.__wrapped__, *[leaf for leaf in leaves if not is_traced(leaf)]])
+        trace = Trace()
+        inputs = [
+            trace.input(leaf, f"in{k}") if is_traced(leaf) else (leaf, None)
+            for k, leaf in enumerate(leaves)
+        ]
+        given = layout.fill(stand_in for stand_in, _ in inputs)
+        with outside.watching(), tracing(), recording():
+            returned, result_layout = flatten(self.__wrapped__(*given[0], **given[1]))
+            returned = [asarray(x) if _holds_objects(x) else x for x in returned]
+        _check_results(returned, flatten(given), [stand_in for stand_in, _ in inputs], layout)
+        ports = {
+            k: trace.port(x, f"out{k}")
+            for k, x in enumerate(returned)
+            if isinstance(x, Node | np.ndarray)
+        }
+        trace.write([returned[k] for k in ports], list(ports.values()))
+        arguments = [(leaf, port) for leaf, (_, port) in zip(leaves, inputs, strict=True)]
+        results = [(x, ports.get(k)) for k, x in enumerate(returned)]
+        return _Traced(trace, outside, layout, arguments, result_layout, results)
+
+    def _compile(self, traced: _Traced) -> Caller:
+        writer = CallerWriter(Executable(traced.trace.program()))
+        arguments = iter(traced.arguments)
+        for variable, layout in zip(("args", "kwargs"), traced.layout.children, strict=True):
+            writer.take(variable, layout, arguments)
+        writer.check(traced.outside.guards)
+        for node, port in traced.trace.captured.items():
+            writer.capture(node, port)
+        result = writer.give(traced.result_layout, iter(traced.results))
+        return writer.finish(result, functools.partial(_fail, self.__wrapped__))
+
+
+def _holds_objects(leaf: Any) -> bool:
+    return isinstance(leaf, np.ndarray) and leaf.dtype == object
+
+
+def _needs_converting(leaf: Any) -> bool:
+    """Whether it is like an array, but no array of a type that the code can read."""
+    if is_traced(leaf):
+        return not isinstance(leaf, float) and (leaf.dtype.char in "eg" or not leaf.dtype.isnative)
+    return hasattr(type(leaf), "__array__") and not isinstance(leaf, str | bytes)
+
+
+def _check_results(returned: list[Any], after: Any, stand_ins: list[Any], layout: Layout) -> None:
+    if after[1] != layout or not same_items(after[0], stand_ins):
+        raise TraceError(
+            "The function changes a list or a dict among its arguments, which compiled code "
+            "would not do. Return the new value instead."
+        )
+    for x in returned:
+        if not isinstance(x, Node | np.ndarray | np.generic | int | float | str):
+            raise TraceError(
+                "A compiled function returns numbers and arrays, or lists, tuples and dicts of "
+                f"them, but this one returns a {type(x).__name__}."
+            )
+
+
+def _fail(function: Any, error: BaseException, args: Any, kwargs: Any) -> NoReturn:
+    """Machine code knows only that an index was out of range. The function can say which."""
+    if isinstance(error, IndexError):
+        function(*args, **kwargs)
+    raise error

@@ -1,0 +1,130 @@
+"""The instructions for each elementwise operation, and for each way of folding an axis."""
+
+import math
+import operator
+from collections.abc import Callable
+
+from autograd.native import transcendental
+from autograd.native.llvm import Register
+from autograd.native.transcendental import from_c, log1p
+
+Formula = Callable[..., Register]
+
+
+def _inline_or_called(body: Formula) -> Formula:
+    """Inside a loop a long formula is written out. Outside, a program may have thousands."""
+
+    def formula(x: Register) -> Register:
+        if x.code.depth or len(x.code.module.functions) + len(x.code.lines) < _INLINE_UP_TO:
+            return body(x)
+        return transcendental.called(body.__name__, body, x)
+
+    return formula
+
+
+_INLINE_UP_TO = 400
+exp = _inline_or_called(transcendental.exp)
+log = _inline_or_called(transcendental.log)
+tanh = _inline_or_called(transcendental.tanh)
+
+
+def _is_nan(x: Register) -> Register:
+    return x.differs(x)
+
+
+def _maximum(x: Register, y: Register) -> Register:
+    return _is_nan(x).choose(x, (x > y).choose(x, y))
+
+
+def _minimum(x: Register, y: Register) -> Register:
+    return _is_nan(x).choose(x, (x < y).choose(x, y))
+
+
+def _logaddexp(x: Register, y: Register) -> Register:
+    gap = x.equals(y).choose(0, abs(x - y))  # two equal infinities are 0 apart
+    return _maximum(x, y) + log1p(exp(-gap))
+
+
+def _remainder(x: Register, y: Register) -> Register:
+    rest = from_c("fmod")(x, y)  # this has the sign of x, and Python's has the sign of y
+    moved = ((rest < 0) ^ (y < 0)).choose(rest + y, rest)
+    return rest.equals(0).choose(x.like(0).intrinsic("copysign", y), moved)
+
+
+TESTS: dict[str, Formula] = {
+    "equal": Register.equals,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "logical_and": operator.and_,
+    "logical_or": operator.or_,
+    "not_equal": Register.differs,
+}
+
+_CHEAP: dict[str, Formula] = {
+    "abs": abs,
+    "add": operator.add,
+    "ceil": lambda x: x.intrinsic("ceil"),
+    "finite_or_zero": lambda x: (abs(x) < math.inf).choose(x, 0),
+    "floor": lambda x: x.intrinsic("floor"),
+    "leaky_relu": lambda x, slope: (x > 0).choose(x, slope * x),
+    "maximum": _maximum,
+    "minimum": _minimum,
+    "multiply": operator.mul,
+    "nan_guard": lambda product, factor: factor.equals(0).choose(0, product),
+    "negative": operator.neg,
+    "relu": lambda x: (x < 0).choose(0, x),
+    "rint": lambda x: x.intrinsic("rint"),
+    "sign": lambda x: (x > 0).choose(1, (x < 0).choose(-1, abs(x))),
+    "square": lambda x: x * x,
+    "step": lambda x: (x >= 0).choose(1, (x < 0).choose(0, x)),
+    "subtract": operator.sub,
+    "where": Register.choose,
+}
+
+_DIVIDING: dict[str, Formula] = {"divide": operator.truediv, "sqrt": lambda x: x.intrinsic("sqrt")}
+
+_LONG: dict[str, Formula] = {
+    "arccos": from_c("acos"),
+    "arccosh": from_c("acosh"),
+    "arcsin": from_c("asin"),
+    "arcsinh": from_c("asinh"),
+    "arctan": from_c("atan"),
+    "arctan2": from_c("atan2"),
+    "arctanh": from_c("atanh"),
+    "cbrt": from_c("cbrt"),
+    "cos": transcendental.cos,
+    "cosh": from_c("cosh"),
+    "exp": exp,
+    "expm1": from_c("expm1"),
+    "hypot": from_c("hypot"),
+    "log": log,
+    "log10": from_c("log10"),
+    "log1p": log1p,
+    "log2": from_c("log2"),
+    "logaddexp": _logaddexp,
+    "power": from_c("pow"),
+    "remainder": _remainder,
+    "sigmoid": lambda x: x.like(1) / (exp(-x) + 1),
+    "sin": transcendental.sin,
+    "sinh": from_c("sinh"),
+    "softplus": lambda x: (x < 0).choose(0, x) + log1p(exp(-abs(x))),
+    "tan": from_c("tan"),
+    "tanh": tanh,
+}
+
+CODE = TESTS | _CHEAP | _DIVIDING | _LONG
+
+# Roughly the time that each takes, in additions. The rest count as one.
+COST = dict.fromkeys(_DIVIDING, 10) | dict.fromkeys(_LONG, 25)
+
+# Each fold's starting value, and how it takes in one more.
+FOLDS: dict[str, tuple[float, Formula]] = {
+    "max": (-math.inf, _maximum),
+    "min": (math.inf, _minimum),
+    "prod": (1.0, operator.mul),
+    # The largest entry, for a softmax to subtract. A nan may be passed over: it shows anyway.
+    "shift": (-math.inf, lambda x, y: (x > y).choose(x, y)),
+    "sum": (-0.0, operator.add),
+}

@@ -1,0 +1,89 @@
+"""Runs the stages of the compiler on a program, and gives the result memory to work in."""
+
+import ctypes
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from autograd.native import machine
+from autograd.native.emit import Emitter
+from autograd.native.fuse import fuse
+from autograd.native.memory import ALIGNMENT, CALLBACK, FAILURES, STEPS, Memory
+from autograd.native.program import Array, Program, View, whole
+from autograd.native.vectorize import vectorize
+
+_CALLBACK_TYPE = ctypes.CFUNCTYPE(None, ctypes.c_int64)
+
+
+class Executable:
+    """A program as machine code."""
+
+    def __init__(self, program: Program) -> None:
+        entries: Counter[str] = Counter()
+        for array in program.arrays:
+            if array.shape and array.kind != "port":
+                entries[array.dtype] += math.prod(array.shape)
+        vectors = machine.vectors_for(4 if entries["f"] > entries["d"] else 8)
+
+        kernels = fuse(program)
+        innermost = vectorize(program, kernels, vectors)
+        self.memory = Memory(program, kernels, innermost, vectors)
+        emitted = Emitter(self.memory, vectors)
+        self.program, self.calls, self.text = program, emitted.calls, str(emitted.module)
+        self.code = machine.machine_code(self.text)
+
+
+class Frame:
+    """The memory for one run at a time. Threads that run together each need their own."""
+
+    def __init__(self, executable: Executable) -> None:
+        self._memory = memory = executable.memory
+        spare = np.zeros(memory.size + ALIGNMENT, np.uint8)
+        self.block = spare[-spare.ctypes.data % ALIGNMENT :]
+        self.address = ctypes.c_void_p(self.block.ctypes.data)
+        self._header = header = self.block[: STEPS + 8].view(np.int64)
+        header[STEPS // 8] = 1
+        for array in memory.constants:
+            self.array(whole(array))[...] = array.detail
+
+        calls = [self._prepared(array) for array in executable.calls]
+        self._errors: list[BaseException] = []
+        errors = self._errors  # the callback must not hold the frame, or neither would be freed
+
+        def call_numpy(number: int) -> None:
+            try:
+                function, operands, result = calls[number]
+                if not errors:
+                    result[...] = np.reshape(function(*operands), result.shape)
+                    header[FAILURES // 8] -= 1
+            except BaseException as error:  # Ctrl-C too; it is raised again after the run
+                errors.append(error)
+
+        self._callback = _CALLBACK_TYPE(call_numpy)
+        header[CALLBACK // 8] = ctypes.cast(self._callback, ctypes.c_void_p).value
+
+    def _prepared(self, array: Array) -> tuple[Any, list[Any], Any]:
+        return array.detail, [self.array(view) for view in array.operands], self.array(whole(array))
+
+    def array(self, view: View, steps: int | None = None) -> Any:
+        """A NumPy array on this frame's memory."""
+        source = view.array
+        if source.kind == "constant" and not source.shape:
+            return np.full(view.shape, source.detail, source.dtype)
+        return self._memory.original(source).as_numpy(self.block, view, steps)
+
+    def set_steps(self, steps: int) -> None:
+        self._header[STEPS // 8] = steps
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._header[FAILURES // 8])
+
+    def take_error(self) -> BaseException:
+        """What went wrong in the last run. The frame is then fit to use again."""
+        self._header[FAILURES // 8] = 0
+        if self._errors:
+            return self._errors.pop()
+        return IndexError("An index or a class is out of range.")

@@ -1,0 +1,92 @@
+"""A guard remembers one piece of a function's surroundings, and can tell if it has changed."""
+
+import types
+from functools import cache
+from operator import is_
+from typing import Any, NamedTuple
+
+import numpy as np
+
+MISSING = object()
+_COMPARED_IN_PLACE_FROM = 1 << 16  # bytes
+
+
+def in_cell(cell: types.CellType) -> Any:
+    """The value of a variable that a function closes over."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return MISSING
+
+
+def same_items(now: Any, saved: Any) -> bool:
+    return len(now) == len(saved) and all(map(is_, now, saved))
+
+
+def same_entries(now: Any, saved: Any) -> bool:
+    """Compared as bits, so that a nan equals itself."""
+    array = np.asarray(now)
+    if array.shape != saved.shape or array.dtype != saved.dtype:
+        return False
+    if array.nbytes < _COMPARED_IN_PLACE_FROM or array.dtype.kind not in "fiub":
+        return bool(array.tobytes() == saved.tobytes())
+    bits = f"u{array.itemsize}"
+    return np.array_equal(array.view(bits), saved.view(bits))
+
+
+HELPERS = {f.__name__: f for f in (in_cell, same_entries, same_items)} | {"MISSING": MISSING}
+
+# For each kind of guard, the test that it still holds; {0} holds the thing, under the key {1}, and
+# {2} is what was saved. They are text so that `jit` can paste them all into one fast function.
+_TESTS = {
+    "attribute": "getattr({0}, {1}, MISSING) is {2}",
+    "cell": "in_cell({0}) is {2}",
+    "entries": "same_entries({0}, {2})",
+    "entry": "{0}.get({1}, MISSING) is {2}",
+    "items": "same_items({0}, {2})",
+    "member": "vars({0}).get({1}, MISSING) is {2}",
+    "members": "{0} == {2}",
+    "names": "len({0}) == len({2})",
+    "pairs": "same_items({0}.values(), {2}.values()) and list({0}) == list({2})",
+}
+
+
+@cache
+def _test(kind: str) -> Any:
+    return eval(
+        "lambda holder, key, saved: " + _TESTS[kind].format("holder", "key", "saved"), dict(HELPERS)
+    )
+
+
+class Guard(NamedTuple):
+    kind: str
+    holder: Any
+    key: Any
+    saved: Any
+    name: str  # for messages
+
+    def source(self, holder: str, key: str, saved: str) -> str:
+        """The test, written with these names."""
+        return _TESTS[self.kind].format(holder, key, saved)
+
+    def holds(self) -> bool:
+        return bool(_test(self.kind)(self.holder, self.key, self.saved))
+
+    def undo(self) -> None:
+        """Put back what was saved."""
+        kind, holder, key, saved, _ = self
+        if kind == "names":
+            for added in holder.keys() - saved:
+                del holder[added]
+        elif kind == "entry":
+            holder.pop(key, None)
+            holder.update({} if saved is MISSING else {key: saved})
+        elif kind == "entries":
+            holder[... if isinstance(holder, np.ndarray) else slice(None)] = saved
+        elif kind in ("items", "members", "pairs"):
+            holder.clear()
+            (holder.extend if kind == "items" else holder.update)(saved)
+        elif saved is MISSING:
+            delattr(holder, key or "cell_contents")
+        else:
+            setattr(holder, key or "cell_contents", saved)

@@ -1,0 +1,86 @@
+"""What can be told about code without running it: the names it uses, and where it comes from."""
+
+import dis
+import functools
+import sys
+import types
+from typing import Any, NamedTuple
+
+# Their functions depend on nothing but their arguments, apart from the names listed after.
+_PURE_PACKAGES = {
+    "__future__", "_bisect", "_collections", "_functools", "_heapq", "_operator", "_warnings",
+    "abc", "autograd", "bisect", "builtins", "cmath", "collections", "contextlib", "copy",
+    "dataclasses", "decimal", "enum", "fractions", "functools", "heapq", "itertools", "logging",
+    "math", "numbers", "numpy", "operator", "re", "statistics", "string", "types", "typing",
+    "warnings",
+}  # fmt: skip
+IMPURE_NAMES = {
+    "builtins": {"__import__", "eval", "exec", "globals", "input", "open"},
+    "numpy": {"datetime64", "fromfile", "genfromtxt", "load", "loadtxt", "memmap", "random"},
+}
+# With one of these, code can read any attribute without naming it.
+_REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "getattr", "replace", "vars"}
+
+
+class Mentions(NamedTuple):
+    """The names in a function and in the functions inside it."""
+
+    variables: set[str]  # global ones
+    attributes: set[str]  # and strings, which may be given to getattr
+    imports: set[str]
+
+    @property
+    def reflects(self) -> bool:
+        return not _REFLECTION.isdisjoint(self.variables | self.attributes)
+
+
+@functools.lru_cache(maxsize=1024)
+def mentions(code: types.CodeType) -> Mentions:
+    found = Mentions(set(), {text for text in code.co_consts if isinstance(text, str)}, set())
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "IMPORT_NAME":
+            found.imports.add(instruction.argval)
+        elif "GLOBAL" in instruction.opname or instruction.opname == "LOAD_NAME":
+            found.variables.add(instruction.argval)
+        elif instruction.opcode in dis.hasname:
+            found.attributes.add(instruction.argval)
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            for names, more in zip(found, mentions(inner), strict=True):
+                names.update(more)
+    return found
+
+
+def home_of(thing: Any) -> str:
+    """The name of the module that a function, a class or an object's class comes from."""
+    if isinstance(thing, types.ModuleType):
+        return thing.__name__
+    if isinstance(thing, types.FunctionType):  # not __module__, which `functools.wraps` rewrites
+        return str(thing.__globals__.get("__name__"))
+    if isinstance(thing, type | types.BuiltinFunctionType) and thing.__module__:
+        return thing.__module__
+    if isinstance(thing, types.MethodDescriptorType | types.GetSetDescriptorType):
+        return thing.__objclass__.__module__
+    if type(thing).__name__.endswith("function_or_method"):  # compiled with Cython
+        return str(thing.__module__ or "builtins")
+    return type(thing).__module__
+
+
+def is_pure(home: str) -> bool:
+    """Whether a module's code need not be looked into."""
+    return home.partition(".")[0] in _PURE_PACKAGES and not home.startswith("numpy.random")
+
+
+def has_hidden_state(thing: Any, home: str) -> bool:
+    """Whether using it can give a new result each time, for no reason that a guard could see."""
+    if hasattr(type(thing), "__next__"):
+        return True
+    package = home.partition(".")[0]
+    if is_pure(home):
+        return callable(thing) and getattr(thing, "__name__", "") in IMPURE_NAMES.get(package, ())
+    if (home, type(thing).__name__) == ("argparse", "Namespace"):
+        return False
+    compiled = callable(thing) and type(thing).__name__.endswith(
+        ("_or_method", "method_descriptor")
+    )
+    return compiled or package == "numpy" or package in sys.stdlib_module_names

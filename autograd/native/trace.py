@@ -1,0 +1,81 @@
+"""Runs a function once on stand-in nodes, and keeps the operations that it did as a program."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from autograd.functions import constant
+from autograd.native.lower import Lowering, dtype_of
+from autograd.native.program import Array, Program, View, whole, without_ones
+from autograd.node import Node, data_of, next_serial, shape_of
+from autograd.tensor import constant_tensor
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """A long trace makes a million objects and no cycles. Looking for some would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class Trace:
+    """Hands out the stand-ins for a function's inputs, and takes in its results."""
+
+    def __init__(self) -> None:
+        self.ports: list[Array] = []
+        self.captured: dict[Node, View] = {}  # nodes from outside, which are read at every call
+        self._began = next_serial()
+        self._lowering = Lowering(self._began, self._capture)
+        self._writes: list[tuple[Array, View]] = []
+
+    def port(self, like: Any, name: str) -> View:
+        """Memory of this shape and type, which Python can reach."""
+        shape = shape_of(like)
+        self.ports.append(Array("port", name, without_ones(shape), dtype_of(like)))
+        return whole(self.ports[-1], shape)
+
+    def input(self, data: Any, name: str) -> tuple[Node, View]:
+        """A stand-in for a float or an array, and the port that it is read from."""
+        if isinstance(data, float):
+            node: Node = constant(data)
+        else:
+            node = constant_tensor(data if data.ndim else data[()])
+        port = self.port(node, name)
+        if 0 not in node.shape:
+            self._lowering.views[node] = port
+        return node, port
+
+    def _capture(self, node: Node) -> View:
+        self.captured[node] = self.port(node, f"captured{len(self.captured)}")
+        return self.captured[node]
+
+    def write(self, results: Sequence[Any], ports: Sequence[View]) -> None:
+        """Have the program leave each result in its port."""
+        lowering = self._lowering
+        lowering.lower([x for x in results if isinstance(x, Node)], self._began)
+        overwritten = {port.array for port in ports}
+        for result, port in zip(results, ports, strict=True):
+            view = lowering.build.cast(lowering.view(result), port.array.dtype).broadcast(
+                port.shape
+            )
+            if view == port or np.size(data_of(result)) == 0:
+                continue
+            if view.array in overwritten:  # take a copy first, as in a, b = b, a
+                view = lowering.build.map("astype", view.array.dtype, view)
+            self._writes.append((port.array, view.squeezed()))
+
+    def program(self) -> Program:
+        build = self._lowering.build
+        writes = [
+            build.add("write", "write", port.shape, port.dtype, (view,), port)
+            for port, view in self._writes
+        ]
+        return Program(build.needed_for([*writes, *self._lowering.checks]), self.ports)
