@@ -72,11 +72,10 @@ def initial_weights(
     nin: int, nout: int, activation: ActivationLike, rng: np.random.Generator
 ) -> Array:
     """A random (nout, nin) matrix that keeps signals at about the same size from layer to layer."""
+    variance = 2 / (nin + nout)  # Glorot and Bengio
     if activation in ("relu", "leaky_relu", "softplus"):
         variance = 2 / nin  # He et al.: a rectifier drops half of its input
-    else:
-        variance = 2 / (nin + nout)  # Glorot and Bengio
-    if activation == "sigmoid":
+    elif activation == "sigmoid":
         variance *= 4  # σ(2a) is tanh(a), shifted and halved
     limit = math.sqrt(3 * variance)
     return rng.uniform(-limit, limit, (nout, nin))

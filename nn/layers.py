@@ -24,9 +24,9 @@ class Linear(Affine):
     def __init__(
         self, nin: int, nout: int, *, dtype: DTypeLike = np.float64, seed: Seed = None
     ) -> None:
-        weights = initial_weights(count("nin", nin), count("nout", nout), "linear", generator(seed))
-        self.weight = Tensor(weights, dtype=dtype)
+        self.weight = Tensor(np.zeros((count("nout", nout), count("nin", nin))), dtype=dtype)
         self.bias = Tensor(np.zeros(nout), dtype=dtype)
+        self.initialize(seed)
         self.renumber(None)
 
     @property
@@ -46,6 +46,10 @@ class Linear(Affine):
 
     def parameters(self) -> list[Tensor]:
         return [self.weight, self.bias]
+
+    def initialize(self, seed: Seed = None) -> None:
+        self.weight.data = initial_weights(self.nin, self.nout, "linear", generator(seed))
+        self.bias.data = np.zeros(self.nout)
 
     def renumber(self, number: int | None) -> None:
         self.number = number
@@ -126,7 +130,7 @@ class LeakyReLU(Activation):
     def __init__(self, slope: float = 0.01) -> None:
         self.slope = float(slope)
 
-    def activation(self, a: Any) -> Any:  # type: ignore[override]
+    def activation(self, a: Any) -> Any:
         return leaky_relu(a, self.slope)
 
     def __repr__(self) -> str:

@@ -168,7 +168,8 @@ def _of_class(log_p: Any, classes: Any) -> Any:
             return ag.pick(log_p, classes)
         except IndexError:
             pass  # the check below names the row
-    ag.mode.refuse_while_tracing("Checking class labels", "Pass them as integers.")
+    if isinstance(classes, Node) or _holds_values(classes):
+        ag.mode.refuse_while_tracing("Checking class labels", "Pass them as integers.")
     classes = _numbers(classes)
     valid = (classes >= 0) & (classes < width) & (classes == np.rint(classes))
     check_entries("the labels", classes, valid, f"{width} outputs mean classes 0 to {width - 1}")

@@ -11,7 +11,7 @@ import numpy as np
 from autograd import Node, Tensor, Value, asarray, data_of, linear, no_grad
 from autograd.operation import Array
 from nn.batches import batch_function
-from nn.checks import as_numbers
+from nn.checks import Seed, as_numbers
 
 Parameter: TypeAlias = Value | Tensor
 
@@ -141,6 +141,10 @@ class Affine(Stage):
     @property
     def nout(self) -> int:
         return self.shape[0]
+
+    def initialize(self, seed: Seed = None) -> None:
+        """Draw new random weights, and set the biases to 0."""
+        raise NotImplementedError
 
     def renumber(self, number: int | None) -> None:
         """Label the parameters for this place in a model."""

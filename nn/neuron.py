@@ -45,9 +45,9 @@ class Neuron(Affine):
         seed: Seed = None,
     ) -> None:
         self.activation = _chosen(activation, nonlin, outputs=1)
-        weights = initial_weights(count("nin", nin), 1, self.activation, generator(seed))
-        self.w = [Value(w) for w in weights[0].tolist()]
+        self.w = [Value(0.0) for _ in range(count("nin", nin))]
         self.b = Value(0.0)
+        self.initialize(seed)
         self.renumber(None)
 
     @property
@@ -78,6 +78,9 @@ class Neuron(Affine):
     def parameters(self) -> list[Value]:
         return [*self.w, self.b]
 
+    def initialize(self, seed: Seed = None) -> None:
+        _assign([self], initial_weights(self.nin, 1, self.activation, generator(seed)), [0.0])
+
     def renumber(self, number: int | None) -> None:
         self.number = number
         group = Group("neuron", "neuron" if number is None else f"neuron {number}")
@@ -105,8 +108,7 @@ class Layer(Affine):
         self.softmax = activation == "softmax"
         own = "linear" if self.softmax else activation
         self.neurons = [Neuron(nin, activation=own, seed=rng) for _ in range(nout)]
-        # The right size for a weight depends on the whole layer, so draw them again.
-        self._assign(initial_weights(nin, nout, activation, rng), np.zeros(nout))
+        self.initialize(rng)  # the right size for a weight depends on the whole layer
         self.renumber(None)
 
     @property
@@ -156,10 +158,9 @@ class Layer(Affine):
             group = Group("neuron", f"neuron {j}", parent=layer)
             _label(neuron, superscript(number) + subscript(j), comma, group)
 
-    def _assign(self, weights: Any, biases: Any) -> None:
-        for neuron, row, bias in zip(self.neurons, weights.tolist(), biases.tolist(), strict=True):
-            for p, number in zip(neuron.parameters(), [*row, bias], strict=True):
-                p.data = number
+    def initialize(self, seed: Seed = None) -> None:
+        weights = initial_weights(self.nin, self.nout, self.activation or "linear", generator(seed))
+        _assign(self.neurons, weights, np.zeros(self.nout))
 
     def _stages(self) -> list[Stage] | None:
         return None if self.activation is None else [self]
@@ -241,7 +242,7 @@ class MLP(Chain):
                     f"{name}[{k}] has {len(b)} entries, but weights[{k}] has {len(W)} rows. "
                     "Each matrix is (outputs, inputs), with a row for each neuron."
                 )
-            layer._assign(W, b if thresholds is None else 0.0 - b)
+            _assign(layer.neurons, W, b if thresholds is None else 0.0 - b)
         return model
 
     def __repr__(self) -> str:
@@ -255,6 +256,12 @@ def _chosen(activation: ActivationLike | None, nonlin: bool | str, outputs: int)
     if activation == "softmax" and outputs == 1:
         raise ValueError("The softmax of one output is always 1. For two classes, use sigmoid.")
     return activation
+
+
+def _assign(neurons: Sequence[Neuron], weights: ArrayLike, biases: ArrayLike) -> None:
+    for neuron, row in zip(neurons, np.column_stack([weights, biases]).tolist(), strict=True):
+        for p, number in zip([*neuron.w, neuron.b], row, strict=True):
+            p.data = number
 
 
 def _label(neuron: Neuron, place: str, comma: str, group: Group) -> None:

@@ -104,6 +104,13 @@ class Packing:
         split = [self.split(row) for row in rows]
         return [tuple([arrays[k] for arrays in split]) for k in range(len(self.blocks))]
 
+    def checked(self, weights: ArrayLike) -> Array:
+        """A user's vector, if it has the right length."""
+        vector = as_numbers("weights", weights)
+        if vector.shape != (self.size,):
+            raise ValueError(f"The model has {self.size} weights, but got shape {vector.shape}.")
+        return vector
+
     def mask(self, chosen: Iterable[Parameter]) -> Array:
         """The vector that is True at the entries of the chosen parameters."""
         among = set(chosen)
@@ -113,8 +120,11 @@ class Packing:
 
 def parameters_of(model: Any) -> list[Parameter]:
     """A model's parameters, each once."""
-    if isinstance(model, type) or not hasattr(model, "parameters"):
-        raise TypeError(f"Expected a model, such as nn.MLP(2, [4, 1]), but got {model!r:.60}.")
+    if not isinstance(model, Module):
+        raise TypeError(
+            f"Expected a model, such as nn.MLP(2, [4, 1]), but got {model!r:.60}. "
+            "A class of your own must derive from nn.Module."
+        )
     return list(dict.fromkeys(model.parameters()))
 
 
@@ -126,7 +136,5 @@ def get_weights(model: Module) -> Array:
 
 def set_weights(model: Module, weights: ArrayLike) -> None:
     """Give a model the weights and biases of a vector like that from `get_weights`."""
-    packing, vector = Packing(parameters_of(model)), as_numbers("weights", weights)
-    if vector.shape != (packing.size,):
-        raise ValueError(f"The model has {packing.size} weights, but got shape {vector.shape}.")
-    packing.write(packing.split(vector))
+    packing = Packing(parameters_of(model))
+    packing.write(packing.split(packing.checked(weights)))

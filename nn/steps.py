@@ -1,0 +1,101 @@
+"""The inside of an epoch: one training step as a pure function, and the loop over batches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from autograd import where
+from autograd.operation import Array
+from nn.functional import Weights
+from nn.objective import Batch, Objective
+from nn.optimizers import Optimizer, State
+from nn.weights import Packing
+
+# (weights, state, settings, order of rows) → (weights, state, each step's loss). The arrays that
+# it is given stay as they are, and so do those that it has returned.
+Epoch: TypeAlias = Callable[[Weights, State, Sequence[float], Array], tuple[Weights, State, Array]]
+
+_ROWS_SHUFFLED_AT_ONCE = 4096
+
+
+class Step:
+    """step(weights, state, settings, batch) → (weights, state, loss), on arrays or in a trace."""
+
+    def __init__(self, objective: Objective, optimizer: Optimizer) -> None:
+        self.objective, self.optimizer = objective, optimizer
+        packing = objective.packing
+        chosen = set(optimizer.parameters)
+        if strangers := len(chosen - set(packing.parameters)):
+            raise ValueError(
+                f"{strangers} of the optimiser's {len(chosen)} parameters are not this model's. "
+                "Make the optimiser from model.parameters()."
+            )
+        # The same blocks, with the weights numbered as the optimiser numbers them, frozen last.
+        frozen = [p for p in packing.parameters if p not in chosen]
+        self._numbering = Packing([*optimizer.parameters, *frozen], packing.blocks)
+        self._trained = int(packing.mask(chosen).sum())
+        free = packing.split(packing.mask(p for p in chosen if p.requires_grad))
+        self._free = [None if part.all() else part > 0 for part in free]
+
+    def __call__(
+        self, weights: Weights, state: State, settings: Sequence[Any], batch: Batch
+    ) -> tuple[Weights, State, Any]:
+        loss, gradients = self.objective.value_and_gradients(weights, batch)
+        changes, state = self.optimizer.changes(gradients, state, settings)
+        moved = [
+            w + change if free is None else where(free, w + change, w)
+            for w, change, free in zip(weights, changes, self._free, strict=True)
+        ]
+        return moved, state, loss
+
+    def load(self) -> tuple[Weights, State]:
+        """The model's weights and the optimiser's state, as a step takes them."""
+        memory = np.zeros((self.optimizer.slots, self._numbering.size))
+        memory[:, : self._trained] = self.optimizer.memory
+        state = State(self.optimizer.steps, self._numbering.split_rows(memory))
+        return self._numbering.read(), state
+
+    def store(self, weights: Weights, state: State) -> None:
+        """Put what a step gave into the model and the optimiser."""
+        self._numbering.write(weights)
+        memory = [self._numbering.join(slot) for slot in zip(*state.memory, strict=True)]
+        shape = (len(memory), self._numbering.size)
+        self.optimizer.memory = np.reshape(memory, shape)[:, : self._trained]
+        self.optimizer.steps = int(state.steps)
+
+
+def eager_epoch(step: Step, data: Batch, batch_size: int) -> Epoch:
+    """Run the rows in the given order, a batch at a time. A last, shorter batch counts."""
+
+    def epoch(
+        weights: Weights, state: State, settings: Sequence[float], order: Array
+    ) -> tuple[Weights, State, Array]:
+        losses = []
+        for start in range(0, len(order), batch_size):
+            batch = data.take(order[start : start + batch_size])
+            weights, state, loss = step(weights, state, settings, batch)
+            losses.append(loss)
+        return weights, state, np.array(losses, float)
+
+    return epoch
+
+
+def row_orders(rows: int, seed: int | None, epochs_done: int) -> Iterator[Array]:
+    """The order of the rows in each epoch to come: shuffled if there is a seed.
+
+    An epoch sorts the rows by one random number each. So the stream can skip the epochs that are
+    done, and a run that is resumed sees the orders that an unbroken one would have seen.
+    """
+    numbers = np.arange(rows, dtype=np.uint64)
+    if seed is None:
+        yield from repeat(numbers.astype(np.intp))
+    stream = np.random.PCG64(seed).advance(epochs_done * rows)
+    bits = np.uint64(rows.bit_length())
+    while True:
+        keys = stream.random_raw((_ROWS_SHUFFLED_AT_ONCE // rows + 1, rows))
+        keys = np.sort(keys << bits | numbers)  # the low bits carry each row's number along
+        yield from (keys & np.uint64(2 ** int(bits) - 1)).astype(np.intp)
