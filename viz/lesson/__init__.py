@@ -1,0 +1,1 @@
+"""Backpropagation told frame by frame, and its page, slides and worksheet."""
