@@ -84,6 +84,9 @@ from autograd.value import Value
 
 # These names load on first use, so that a program that only trains starts quickly.
 _LOADED_LATER = {
+    "gradcheck": "checking.check",
+    "GradientError": "checking.report",
+    "GradientReport": "checking.report",
     "Explanation": "worked.explanation",
     "explain": "worked.explanation",
     "variable_names": "worked.names",
@@ -97,6 +100,8 @@ _LOADED_LATER = {
 }
 
 if TYPE_CHECKING:
+    from autograd.checking.check import gradcheck
+    from autograd.checking.report import GradientError, GradientReport
     from autograd.worked.explanation import Explanation, explain
     from autograd.worked.names import variable_names
     from autograd.worked.paths import Paths
@@ -119,6 +124,8 @@ __all__ = [
     "OPERATIONS",
     "Explanation",
     "ForwardStep",
+    "GradientError",
+    "GradientReport",
     "Group",
     "Logits",
     "Math",
@@ -162,6 +169,7 @@ __all__ = [
     "floor",
     "format_number",
     "grad",
+    "gradcheck",
     "graph_order",
     "hessian",
     "hypot",

@@ -1,0 +1,1 @@
+"""Gradients checked against central differences. `check.py` is the way in."""
