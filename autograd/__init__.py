@@ -91,9 +91,9 @@ _LOADED_LATER = {
     "explain": "worked.explanation",
     "variable_names": "worked.names",
     "Paths": "worked.paths",
-    "ForwardStep": "worked.steps",
+    "ForwardStep": "worked.lines",
     "Step": "worked.steps",
-    "Update": "worked.steps",
+    "Update": "worked.lines",
     "Term": "worked.terms",
     "Math": "worked.writing",
     "format_number": "worked.writing",
@@ -103,9 +103,10 @@ if TYPE_CHECKING:
     from autograd.checking.check import gradcheck
     from autograd.checking.report import GradientError, GradientReport
     from autograd.worked.explanation import Explanation, explain
+    from autograd.worked.lines import ForwardStep, Update
     from autograd.worked.names import variable_names
     from autograd.worked.paths import Paths
-    from autograd.worked.steps import ForwardStep, Step, Update
+    from autograd.worked.steps import Step
     from autograd.worked.terms import Term
     from autograd.worked.writing import Math, format_number
 else:

@@ -97,7 +97,7 @@ def _as_leaf(x: Any) -> Leaf | Any:
     if isinstance(x, bool | np.bool_) or getattr(x, "dtype", None) == np.dtype(bool):
         return x
     if is_number(x) or isinstance(x, complex):
-        return Value(x)  # type: ignore[arg-type]
+        return Value(x)
     return Tensor(x) if hasattr(x, "__array__") else x
 
 

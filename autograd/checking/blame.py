@@ -27,6 +27,7 @@ from autograd.value import Value
 # How many uses of one operation are checked: when all seems well, and when it is under suspicion.
 _SAMPLE, _SUSPECTED_SAMPLE = 6, 300
 _FEW_ENTRIES = 4
+_MOST_OPERANDS = 10_000  # a stack of a whole layer's Values is slow to redo, and only moves them
 
 # What the engine and a user's rule raise when a rule is unusable.
 RULE_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -79,7 +80,8 @@ def audit(trial: Trial, order: int, rtol: float, suspicious: bool) -> Audit:
         places = np.linspace(0, len(nodes) - 1, min(len(nodes), most)).round().astype(int)
         for place in places.tolist():
             node = nodes[place]
-            _check_rule(node, trial.gradients.get(node, 1.0), order, rtol, found)
+            if suspicious or len(node.input_data) <= _MOST_OPERANDS:
+                _check_rule(node, trial.gradients.get(node, 1.0), order, rtol, found)
     return found
 
 
@@ -96,7 +98,9 @@ def _check_rule(node: Node, g: Any, order: int, rtol: float, found: Audit) -> No
 
     # The weights stand in for g. They are not 1, or a rule that forgot g would pass.
     counts = (np.asarray(g) != 0) & np.isfinite(node.output)
-    weights = np.where(counts, random_weights(node.shape, seed=4), 0.0)
+    for x in node.input_data if op.elementwise else ():
+        counts = counts & np.isfinite(x)
+    weights: Any = np.where(counts, random_weights(node.shape, seed=4), 0.0)
     weights = float(weights) if isinstance(node, Value) else weights
     gain = Value(1.0)  # at second order, how the rule depends on g counts too
     leaves = Leaves([*inputs, gain] if order == 2 else inputs)

@@ -43,6 +43,8 @@ class Search:
 
         tolerance = self.rtol * abs(claim) if math.isfinite(claim) else 0.0
         found = measure(curve, trial.height, trial.noise, claim, tolerance, position)
+        if found.verdict == "wrong" and abs(claim - found.numeric) < 2 * trial.claim_noise[entry]:
+            found = found._replace(verdict="ok")
         self.findings.append(Finding(entry, claim, found))
         self.unchecked[entry] = False
         return self.findings[-1]
@@ -107,7 +109,7 @@ class Search:
             part = np.zeros_like(direction)
             part[entries] = direction[entries]
             seen = estimate(self._along(part), trial.height, trial.noise, found.step)
-            return np.array([seen.left, seen.right]) - parts[entries].sum()
+            return np.array([seen.left, seen.right]) - float(parts[entries].sum())
 
         def size(miss: Array) -> float:
             return float(np.nan_to_num(np.abs(miss).sum(), nan=math.inf))

@@ -109,34 +109,38 @@ def _conclude(tried: list[Estimate], claim: float, tolerance: float) -> Measurem
     neighbours = [each for each in neighbours if each.bend < math.inf]
     doubt = tolerance + _SAFETY * best.uncertainty
     doubt += min((abs(each.central - best.central) for each in neighbours), default=0.0)
+    miss, shorter = abs(best.central - claim), tried[k + 1 :]
 
-    if best.bend > _SAFETY * best.rounding:
-        # On a smooth curve the two sides close up as the step shrinks. At a corner they stay apart.
-        if any(abs(each.gap - best.gap) < 0.1 * abs(best.gap) for each in neighbours):
-            spread = 0.1 * abs(best.gap) + tolerance
-            low, high = sorted((best.left, best.right))
-            between = low - spread <= claim <= high + spread
-            sides = _two_sides(best, neighbours)
-            return Measurement("kink" if between else "wrong", best.central, best.step, 0.0, sides)
-        # At a jump or a vertical tangent, the differences grow without end.
-        grows = tried[-1].bend > max(2 * best.bend, _SAFETY * tried[-1].rounding)
-        if grows and best.bend > 0.01 * abs(best.central):
-            return _kink(tried[: k + 2])
+    # On a smooth curve the two sides close up as the step shrinks. At a corner they stay apart.
+    rough = best.bend > _SAFETY * best.rounding
+    drift = min((_drift(best, each) for each in neighbours), default=math.inf)
+    if rough and drift < 0.1 * abs(best.gap):
+        spread = 0.1 * abs(best.gap) + tolerance
+        low, high = sorted((best.left, best.right))
+        verdict: Verdict = "kink" if low - spread <= claim <= high + spread else "wrong"
+        blur = 2 * (drift + best.rounding)
+        left, right = (side if abs(side) > blur else 0.0 for side in (best.left, best.right))
+        return Measurement(verdict, best.central, best.step, 0.0, (left, right))
 
-    miss = abs(best.central - claim)
-    # A function that is noisier than was thought can make one step look better than it is.
-    vouching = [e for e in tried if abs(e.central - claim) + _SAFETY * e.uncertainty < miss / 20]
-    if vouching:
-        return Measurement("ok", vouching[0].central, vouching[0].step, miss / 20)
+    # A step can look better than it is: if it is far longer than the function's own wiggles, or if
+    # the function is noisier than was thought. Another that is clearly on the claim outvotes it.
+    for each in tried if miss > doubt else ():
+        if abs(each.central - claim) + _SAFETY * each.uncertainty < miss / 4:
+            return Measurement("ok", each.central, each.step, miss / 4)
+
+    # At a jump or a vertical tangent, the differences grow as the step shrinks.
+    wild = [each for each in shorter if each.bend > max(2 * best.bend, _SAFETY * each.rounding)]
+    if wild and rough and best.bend > 0.01 * abs(best.central):
+        return _kink(tried[k:])
+    for each in wild if miss > doubt else ():
+        if min(abs(each.left - claim), abs(each.right - claim)) + each.rounding < miss / 100:
+            return _kink(tried[tried.index(each) :])
     return Measurement("ok" if miss <= doubt else "wrong", best.central, best.step, doubt)
 
 
-def _two_sides(best: Estimate, neighbours: list[Estimate]) -> tuple[float, float]:
-    """A corner's slopes, with what is only the error of the differences taken for 0."""
-    other = min(neighbours, key=lambda each: abs(each.gap - best.gap))
-    error = best.rounding + abs(other.left - best.left) + abs(other.right - best.right)
-    left, right = (0.0 if abs(side) <= 2 * error else side for side in (best.left, best.right))
-    return left, right
+def _drift(one: Estimate, other: Estimate) -> float:
+    """How far the one-sided slopes move from one step to another."""
+    return abs(one.left - other.left) + abs(one.right - other.right)
 
 
 def _kink(tried: list[Estimate]) -> Measurement:

@@ -110,7 +110,7 @@ class Trial:
         """Run the backward pass, for the claim and for how much rounding there is in the height."""
         if self.nodes:
             self.gradients = chain.gradients(self.result, self.weights, self.nodes)
-        self.claim = self.leaves.gather(lambda leaf: self.gradients.get(leaf, 0.0))
+        self.claim = self._at_leaves(self.gradients)
 
         # Each node is rounded to its last digit, and its gradient says what that does to the
         # result. The errors are independent, so they add like the sides of a right angle.
@@ -124,6 +124,18 @@ class Trial:
                 )
         errors.append(magnitude(np.array(scalars)) * np.finfo(float).eps)
         self.noise = math.hypot(*errors, 1e-322)
+
+    @cached_property
+    def claim_noise(self) -> Array:
+        """The rounding in the engine's gradient, which is all there is when its parts cancel.
+
+        A seed that differs in the twelfth digit gives the same gradient, but rounds otherwise.
+        """
+        claims = []
+        for k in range(10 if self.nodes else 0):
+            found = chain.gradients(self.result, self.weights * (1 + k * 1.37e-12), self.nodes)
+            claims.append(self._at_leaves(found))
+        return np.ptp(claims, axis=0) if claims else np.zeros_like(self.point)
 
     @cached_property
     def reaches_leaves(self) -> bool:
@@ -145,6 +157,9 @@ class Trial:
             return self._as_number(as_one(self.function()))
         except (ArithmeticError, ValueError):
             return math.nan
+
+    def _at_leaves(self, gradients: Mapping[Node, Any]) -> Array:
+        return self.leaves.gather(lambda leaf: gradients.get(leaf, 0.0))
 
     def _as_number(self, result: Any) -> float:
         data = data_of(result)

@@ -14,9 +14,10 @@ from autograd.arrays.indexing import Patch
 from autograd.node import Node
 from autograd.reals import as_float, as_float_array, is_number
 from autograd.worked.formulas import gradient_of
+from autograd.worked.lines import ForwardStep, Line, Page, Update
 from autograd.worked.names import variable_names
 from autograd.worked.paths import Paths
-from autograd.worked.steps import ForwardStep, Line, Page, Step, Update, add_up, fit, pull_back
+from autograd.worked.steps import Step, add_up, fit, pull_back
 from autograd.worked.terms import LectureGraph, Term
 from autograd.worked.writing import (
     EQUALS,

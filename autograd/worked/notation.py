@@ -45,7 +45,8 @@ _BINDING = {
 _LATEX_FUNCTIONS = {
     **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{name: "\\" + name for name in ("arcsin", "arccos", "arctan", "max", "min")},
-    **{"log2": r"\log_{2}", "log10": r"\log_{10}"},
+    "log2": r"\log_{2}",
+    "log10": r"\log_{10}",
 }
 _FUNCTION_NAMES = {"broadcast_to": "broadcast", "log_sum_exp": "logsumexp"}
 _MOST_OPERANDS = 6

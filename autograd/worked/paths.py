@@ -13,8 +13,9 @@ import numpy as np
 from autograd import ops
 from autograd.worked.algebra import Call, Formula
 from autograd.worked.formulas import gradient_of
+from autograd.worked.lines import Line, Page, equation, number
 from autograd.worked.notation import in_numbers
-from autograd.worked.steps import Line, Page, Step, equation, fit, number, pull_back
+from autograd.worked.steps import Step, fit, pull_back
 from autograd.worked.terms import Term
 from autograd.worked.writing import (
     DOTS,
