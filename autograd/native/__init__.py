@@ -5,6 +5,8 @@ The stages, in order, each a file:
     trace        run the function once, on stand-in nodes
     lower        turn each operation into loops over arrays (`program` is their language)
     simplify     drop trivial, repeated and dead work
+    tabulate     turn a very long scalar program into a table and one loop
+    latency      shorten the chains in a shorter one
     fuse         group the loops into kernels
     vectorize    choose each kernel's vector axis
     memory       give every stored array its place

@@ -50,7 +50,7 @@ class Axis(NamedTuple):
     """How to loop over one axis."""
 
     number: int
-    count: int
+    positions: int
     spacing: int = 1  # the lanes, if it goes a vector at a time
     tile: int = 1  # the positions that are handled together
 
@@ -64,7 +64,7 @@ def tiles(
         return
     axis = axes[0]
     for block in blocks(
-        code, axis.count, axis.tile, spacing=axis.spacing, unroll=unroll, carried=carried
+        code, axis.positions, axis.tile, spacing=axis.spacing, unroll=unroll, carried=carried
     ):
         for points in tiles(code, axes[1:], unroll, carried):
             yield [{axis.number: position, **point} for position in block for point in points]
@@ -129,11 +129,11 @@ def read(
     if array.kind == "constant" and not array.shape:
         return code.constant(array.detail, array.dtype, lanes)
     if lanes == 1 or innermost_for(view, axis) is None:
-        number = load(code, memory.original(array), view.index, point)
+        number = load(code, memory.original(array), view.indices, point)
         return number if lanes == 1 else number.shuffle([0] * lanes)
     buffer = memory.find(view, axis)
     assert buffer is not None
-    return load(code, buffer, view.index, point, lanes)
+    return load(code, buffer, view.indices, point, lanes)
 
 
 def store(code: Code, buffer: Buffer, index: Sequence[Index], point: Point, x: Register) -> None:

@@ -7,21 +7,25 @@ guards, copy the inputs in, run, and copy the results out.
 
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograd.calculus import is_inside_transform
 from autograd.containers import Layout
+from autograd.mode import is_tracing
 from autograd.native.executable import Executable, Frame
 from autograd.native.guards import HELPERS, Guard
 from autograd.native.memory import FAILURES
 from autograd.native.program import View
 from autograd.node import Node, data_of
 
-# What the function returns if it was not made for these arguments, or for today's surroundings.
-MISMATCH = object()
 
-Caller = Callable[[tuple[Any, ...], dict[str, Any]], Any]
+class Version(NamedTuple):
+    """The code for one kind of arguments, in one state of the function's surroundings."""
+
+    matches: Callable[..., bool]  # takes the tuple `args` and the dict `kwargs`
+    call: Callable[..., Any]  # makes the same checks first, and hands over if they fail
 
 
 def is_traced(leaf: Any) -> bool:
@@ -33,13 +37,18 @@ def is_traced(leaf: Any) -> bool:
     return type(leaf) is float
 
 
+def is_inside_graph() -> bool:
+    """Whether `grad` or another `jit` is recording, and so needs to see every operation."""
+    return is_tracing() or is_inside_transform()
+
+
 class CallerWriter:
     """Collects the function's lines, and the objects that they name."""
 
     def __init__(self, executable: Executable) -> None:
         self._executable = executable
-        self._lines: list[str] = []
-        self._names: dict[str, Any] = {**HELPERS, "MISMATCH": MISMATCH, "data_of": data_of}
+        self._checks: list[str] = []
+        self._names: dict[str, Any] = {**HELPERS, "data_of": data_of}
         self._inputs: list[tuple[str, View]] = []
         self._numbers: list[View] = []  # the results that are unpacked as Python floats
         self._arrays: list[View] = []  # the ports that are reached as NumPy arrays
@@ -50,7 +59,7 @@ class CallerWriter:
         return name
 
     def _require(self, condition: str) -> None:
-        self._lines.append(f"if not ({condition}): return MISMATCH")
+        self._checks.append(f"if not ({condition}): return MISMATCH")
 
     def take(
         self, variable: str, layout: Layout, leaves: Iterator[tuple[Any, View | None]]
@@ -80,11 +89,12 @@ class CallerWriter:
         if is_dict and layout.keys:
             tests.append(f"tuple({variable}) == {self._name(layout.keys)}")
         elif layout.kind is not type(None):
-            tests.append(f"len({variable}) == {len(layout.children)}")
+            count = len(layout.children)
+            tests.append(f"len({variable}) == {count}" if count else f"not {variable}")
         self._require(" and ".join(tests))
         parts = [f"{variable}_{k}" for k in range(len(layout.children))]
         if parts:
-            self._lines.append(f"{', '.join(parts)}, = {variable}{'.values()' * is_dict}")
+            self._checks.append(f"{', '.join(parts)}, = {variable}{'.values()' * is_dict}")
         for part, child in zip(parts, layout.children, strict=True):
             self.take(part, child, leaves)
 
@@ -92,8 +102,11 @@ class CallerWriter:
         for guard in guards:
             self._require(guard.source(*map(self._name, (guard.holder, guard.key, guard.saved))))
 
-    def capture(self, node: Node, port: View) -> None:
-        self._inputs.append((f"data_of({self._name(node)})", port))
+    def capture(self, captured: dict[Node, View]) -> None:
+        """Read these nodes at every call, unless an outer graph may need their gradients."""
+        if captured:
+            self._require(f"not {self._name(is_inside_graph)}()")
+        self._inputs += [(f"data_of({self._name(node)})", port) for node, port in captured.items()]
 
     def give(self, layout: Layout, leaves: Iterator[tuple[Any, View | None]]) -> str:
         """The expression for a result with this layout. A leaf with no port never changes."""
@@ -127,7 +140,9 @@ class CallerWriter:
             done = offset + 8
         return struct.Struct("".join(fields))
 
-    def finish(self, result: str, on_failure: Callable[..., Any]) -> Caller:
+    def finish(
+        self, result: str, on_mismatch: Callable[..., Any], on_failure: Callable[..., Any]
+    ) -> Version:
         executable, ports = self._executable, self._arrays
         numbers = [(x, port) for x, port in self._inputs if _is_float(port)]
         copies = [f"{self._array(p)}[...] = {x}" for x, p in self._inputs if not _is_float(p)]
@@ -144,21 +159,25 @@ class CallerWriter:
             return frame, frame.block.data, frame.address, [frame.array(port) for port in ports]
 
         idle: list[tuple[Any, ...]] = []  # a call takes one out, so no two threads share memory
-        self._lines += [
+        results = "".join(f"r{k}, " for k in range(len(self._numbers)))
+        run = [
             f"try: parts = {self._name(idle.pop)}()",
             f"except IndexError: parts = {self._name(new_frame)}()",
             "frame, block, address, arrays = parts",
             *copies,
             f"{self._name(executable.code.run)}(address)",
-            f"failed, {''.join(f'r{k}, ' for k in range(len(self._numbers)))}= {self._name(unpack)}(block)",
+            f"failed, {results}= {self._name(unpack)}(block)",
             f"if failed: {self._name(on_failure)}(frame.take_error(), args, kwargs)",
             f"result = {result}",
             f"{self._name(idle.append)}(parts)",
             "return result",
         ]
-        exec("\n    ".join(["def call(args, kwargs):", *self._lines]), self._names)
-        caller: Caller = self._names.pop("call")
-        return caller
+        checks = "\n    ".join(self._checks)
+        handed_over = checks.replace("MISMATCH", f"{self._name(on_mismatch)}(args, kwargs)")
+        matches = ["def matches(args, kwargs):", checks.replace("MISMATCH", "False"), "return True"]
+        for lines in (matches, ["def call(*args, **kwargs):", handed_over, *run]):
+            exec("\n    ".join(lines), self._names)
+        return Version(self._names.pop("matches"), self._names.pop("call"))
 
 
 def _is_float(port: View) -> bool:

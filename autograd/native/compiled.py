@@ -7,10 +7,9 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from autograd.arrays.shapes import asarray
-from autograd.calculus import is_inside_transform
 from autograd.containers import Layout, flatten
-from autograd.mode import TraceError, is_tracing, recording, tracing
-from autograd.native.caller import MISMATCH, Caller, CallerWriter, is_traced
+from autograd.mode import TraceError, recording, tracing
+from autograd.native.caller import CallerWriter, Version, is_inside_graph, is_traced
 from autograd.native.executable import Executable
 from autograd.native.guards import same_items
 from autograd.native.outside import Outside
@@ -36,24 +35,16 @@ class _Traced(NamedTuple):
 class Compiled:
     """What `jit` returns. Call it as you would the function."""
 
+    # A slot and not a method, so that a call goes straight to the version that was used last.
+    __slots__ = ("__call__", "__dict__", "__weakref__")
+    __call__: Callable[..., Any]
+
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function, updated=())
         self.__wrapped__ = function
-        # A version for each kind of input and state of the surroundings, the last used first.
-        # The tuple is replaced and never changed, so threads need no lock.
-        self._versions: tuple[Caller, ...] = ()
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if is_tracing() or is_inside_transform():
-            return self.__wrapped__(*args, **kwargs)  # the outer graph needs these operations
-        versions = self._versions
-        for version in versions:
-            result = version(args, kwargs)
-            if result is not MISMATCH:
-                if version is not versions[0]:
-                    self._put_first(version)
-                return result
-        return self._first_call(args, kwargs)
+        # The last used first. The tuple is replaced and never changed, so threads need no lock.
+        self._versions: tuple[Version, ...] = ()
+        self.__call__ = lambda *args, **kwargs: self._dispatch(args, kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Lets `@jit` decorate a method."""
@@ -73,11 +64,19 @@ class Compiled:
         """The text that LLVM turns into machine code, for these arguments."""
         return Executable(self.program(*args, **kwargs)).text
 
-    def _put_first(self, version: Caller) -> None:
+    def _use(self, version: Version, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         others = [other for other in self._versions if other is not version]
         self._versions = (version, *others[: MOST_VERSIONS - 1])
+        self.__call__ = version.call
+        return version.call(*args, **kwargs)
 
-    def _first_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _dispatch(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Find the version for this call, or compile one."""
+        if is_inside_graph():
+            return self.__wrapped__(*args, **kwargs)
+        for version in self._versions:
+            if version.matches(args, kwargs):
+                return self._use(version, args, kwargs)
         leaves, layout = flatten((args, kwargs))
         if any(isinstance(leaf, Node) or _holds_objects(leaf) for leaf in leaves):
             return self.__wrapped__(*args, **kwargs)  # machine code would cut their gradients
@@ -88,10 +87,9 @@ class Compiled:
             return self(*args, **kwargs)
         with without_collector():
             version = self._compile(self._trace(args, kwargs))
-        self._put_first(version)
-        result = version(args, kwargs)
-        # Only another thread can have changed the surroundings since the trace.
-        return self(*args, **kwargs) if result is MISMATCH else result
+        if not version.matches(args, kwargs):
+            raise TraceError("The function's surroundings keep changing, so it cannot be compiled.")
+        return self._use(version, args, kwargs)
 
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Traced:
         leaves, layout = flatten((args, kwargs))
@@ -116,16 +114,15 @@ class Compiled:
         results = [(x, ports.get(k)) for k, x in enumerate(returned)]
         return _Traced(trace, outside, layout, arguments, result_layout, results)
 
-    def _compile(self, traced: _Traced) -> Caller:
+    def _compile(self, traced: _Traced) -> Version:
         writer = CallerWriter(Executable(traced.trace.program()))
         arguments = iter(traced.arguments)
         for variable, layout in zip(("args", "kwargs"), traced.layout.children, strict=True):
             writer.take(variable, layout, arguments)
         writer.check(traced.outside.guards)
-        for node, port in traced.trace.captured.items():
-            writer.capture(node, port)
+        writer.capture(traced.trace.captured)
         result = writer.give(traced.result_layout, iter(traced.results))
-        return writer.finish(result, functools.partial(_fail, self.__wrapped__))
+        return writer.finish(result, self._dispatch, functools.partial(_fail, self.__wrapped__))
 
 
 def _holds_objects(leaf: Any) -> bool:

@@ -11,18 +11,20 @@ from autograd.native.transcendental import from_c, log1p
 Formula = Callable[..., Register]
 
 
+_MOST_INLINED = 12
+
+
 def _inline_or_called(body: Formula) -> Formula:
-    """Inside a loop a long formula is written out. Outside, a program may have thousands."""
+    """A long formula is written out in loops, but not each time in a long straight program."""
 
     def formula(x: Register) -> Register:
-        if x.code.depth or len(x.code.module.functions) + len(x.code.lines) < _INLINE_UP_TO:
+        if x.code.depth or next(x.code.module.inlined) < _MOST_INLINED:
             return body(x)
         return transcendental.called(body.__name__, body, x)
 
     return formula
 
 
-_INLINE_UP_TO = 400
 exp = _inline_or_called(transcendental.exp)
 log = _inline_or_called(transcendental.log)
 tanh = _inline_or_called(transcendental.tanh)
@@ -33,11 +35,11 @@ def _is_nan(x: Register) -> Register:
 
 
 def _maximum(x: Register, y: Register) -> Register:
-    return _is_nan(x).choose(x, (x > y).choose(x, y))
+    return _is_nan(x).choose(x, (y <= x).choose(x, y))
 
 
 def _minimum(x: Register, y: Register) -> Register:
-    return _is_nan(x).choose(x, (x < y).choose(x, y))
+    return _is_nan(x).choose(x, (x <= y).choose(x, y))
 
 
 def _logaddexp(x: Register, y: Register) -> Register:
@@ -72,9 +74,10 @@ _CHEAP: dict[str, Formula] = {
     "maximum": _maximum,
     "minimum": _minimum,
     "multiply": operator.mul,
+    "multiply_add": Register.times_plus,
     "nan_guard": lambda product, factor: factor.equals(0).choose(0, product),
     "negative": operator.neg,
-    "relu": lambda x: (x < 0).choose(0, x),
+    "relu": lambda x: (x <= 0).choose(0, x),
     "rint": lambda x: x.intrinsic("rint"),
     "sign": lambda x: (x > 0).choose(1, (x < 0).choose(-1, abs(x))),
     "square": lambda x: x * x,

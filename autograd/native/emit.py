@@ -6,6 +6,7 @@ from autograd.native.llvm import Code, Module
 from autograd.native.loops import KernelWriter
 from autograd.native.memory import CALLBACK, STEPS, Memory, Transposition
 from autograd.native.program import Array
+from autograd.native.tabulate import write_table
 from autograd.native.vectorize import Vectors
 
 # LLVM's time grows faster than a function's length, so a new one starts after this many lines.
@@ -48,6 +49,8 @@ class Emitter:
 
         if array.kind == "call":
             self._call(array)
+        elif array.kind == "table":
+            write_table(self._room(), array, self._memory)
         elif array.kind == "take":
             writer().take()
         elif array.kind == "reshape":

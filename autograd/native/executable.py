@@ -10,8 +10,10 @@ import numpy as np
 from autograd.native import machine
 from autograd.native.emit import Emitter
 from autograd.native.fuse import fuse
+from autograd.native.latency import shorten_chains
 from autograd.native.memory import ALIGNMENT, CALLBACK, FAILURES, STEPS, Memory
 from autograd.native.program import Array, Program, View, whole
+from autograd.native.tabulate import tabulate
 from autograd.native.vectorize import vectorize
 
 _CALLBACK_TYPE = ctypes.CFUNCTYPE(None, ctypes.c_int64)
@@ -27,6 +29,8 @@ class Executable:
                 entries[array.dtype] += math.prod(array.shape)
         vectors = machine.vectors_for(4 if entries["f"] > entries["d"] else 8)
 
+        tabulate(program)
+        shorten_chains(program)
         kernels = fuse(program)
         innermost = vectorize(program, kernels, vectors)
         self.memory = Memory(program, kernels, innermost, vectors)
@@ -62,7 +66,7 @@ class Frame:
                 errors.append(error)
 
         self._callback = _CALLBACK_TYPE(call_numpy)
-        header[CALLBACK // 8] = ctypes.cast(self._callback, ctypes.c_void_p).value
+        header[CALLBACK // 8] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def _prepared(self, array: Array) -> tuple[Any, list[Any], Any]:
         return array.detail, [self.array(view) for view in array.operands], self.array(whole(array))

@@ -40,7 +40,8 @@ HELPERS = {f.__name__: f for f in (in_cell, same_entries, same_items)} | {"MISSI
 # {2} is what was saved. They are text so that `jit` can paste them all into one fast function.
 _TESTS = {
     "attribute": "getattr({0}, {1}, MISSING) is {2}",
-    "cell": "in_cell({0}) is {2}",
+    "cell": "{0}.cell_contents is {2}",
+    "empty cell": "in_cell({0}) is MISSING",
     "entries": "same_entries({0}, {2})",
     "entry": "{0}.get({1}, MISSING) is {2}",
     "items": "same_items({0}, {2})",

@@ -10,9 +10,11 @@ import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+
+Case = TypeVar("Case")
 
 INDEX = np.dtype(np.int64).char
 SAME_SIZE_INTEGER = {"f": np.dtype(np.int32).char, "d": INDEX}
@@ -174,6 +176,7 @@ class Module:
 
     def __init__(self) -> None:
         self.functions: dict[str, str] = {}
+        self.inlined = itertools.count()  # long formulas that were written out outside any loop
 
     def __str__(self) -> str:
         return "\n".join(self.functions.values())
@@ -248,6 +251,18 @@ class Code:
         self._begin(f"{label}.end")
         self._forget_after(in_scope)
 
+    def switch(self, number: Register, cases: Sequence[Case]) -> Iterator[Case]:
+        """What the caller writes for the k-th case runs when `number` is k."""
+        label, in_scope = f"switch{next(self._numbers)}", len(self.known)
+        targets = " ".join(f"{number.like(k)}, label %{label}.{k}" for k in range(len(cases)))
+        self.lines.append(f"switch {number}, label %{label}.0 [{targets}]")
+        for k, case in enumerate(cases):
+            self._begin(f"{label}.{k}")
+            yield case
+            self.lines.append(f"br label %{label}.end")
+            self._forget_after(in_scope)
+        self._begin(f"{label}.end")
+
     def return_unless(self, condition: Register, result: Callable[[], Register]) -> None:
         """Return `result()` from the function if the condition holds in no lane."""
         label, some = f"case{next(self._numbers)}", condition.name
@@ -267,5 +282,8 @@ class Code:
 
     def define(self, name: str, parameters: str, result: Register | None = None) -> None:
         """Finish the function, and add it to the module."""
-        head = f"define {result.type if result else 'void'} @{name}({parameters}) nounwind {{"
+        linkage = "" if name == "run" else "internal "
+        head = (
+            f"define {linkage}{result.type if result else 'void'} @{name}({parameters}) nounwind {{"
+        )
         self.module.functions[name] = "\n".join([head, *self.lines, f"ret {result or 'void'}", "}"])

@@ -56,7 +56,7 @@ class KernelWriter:
                 count_failure(self.code, (lowest < 0) | (highest >= limit))
             else:
                 values[array] = CODE[array.name](*inputs)
-        index = whole(self.kernel.arrays[0]).index
+        index = whole(self.kernel.arrays[0]).indices
         for array, x in [*[(array, values[array]) for array in self.kernel.stored], *writes]:
             store(self.code, self.memory.original(array), index, point, x)
 
@@ -91,7 +91,9 @@ class KernelWriter:
                 totals[k] = total if mask is None else mask.choose(total, totals[k])
 
         for (at,) in tiles(self.code, outer, unroll, totals):
-            for block in tiles(self.code, [inner._replace(count=full, tile=ways)], unroll, totals):
+            for block in tiles(
+                self.code, [inner._replace(positions=full, tile=ways)], unroll, totals
+            ):
                 for way, position in enumerate(block):
                     take_in(way, at | position)
             if spare:
@@ -112,14 +114,16 @@ class KernelWriter:
         def cost(tile: tuple[int, int]) -> float:
             cycles = written = 0.0
             for (height, down), (width, across) in product(
-                _cut(rows.count, tile[0]), _cut(columns.count, tile[1])
+                _cut(rows.positions, tile[0]), _cut(columns.positions, tile[1])
             ):
                 loads = height + width if len(head.operands) == 2 else height * width
-                cycles += down * across * work * (max(height * width, 1.2 * loads, _BUSY / 2) + 2)
+                cycles += down * across * work * (max(height * width, loads, _BUSY / 2) + loads / 2)
                 written += height * width
             return cycles * (1 + written / 400) + 4 * written  # longer code is slower to compile
 
-        sizes = product(range(1, min(rows.count, 16) + 1), range(1, min(columns.count, 8) + 1))
+        sizes = product(
+            range(1, min(rows.positions, 16) + 1), range(1, min(columns.positions, 8) + 1)
+        )
         height, width = min((s for s in sizes if (s[0] + 1) * s[1] + 2 <= registers), key=cost)
         # Columns go outside: the panel that their vectors come from then stays in the cache.
         order = [*rest, columns._replace(tile=width), rows._replace(tile=height)]
@@ -127,7 +131,7 @@ class KernelWriter:
 
 
 def _count(axes: list[Axis]) -> int:
-    return math.prod([axis.count for axis in axes])
+    return math.prod([axis.positions for axis in axes])
 
 
 def _cut(count: int, size: int) -> list[tuple[int, int]]:

@@ -14,13 +14,20 @@ from autograd.ieee import silent
 from autograd.mode import TraceError, recording, tracing
 from autograd.native import elementwise
 from autograd.native.program import Array, Shape, View, long_axes, whole, without_ones
-from autograd.native.simplify import Builder
+from autograd.native.simplify import Builder, number_in
 from autograd.node import Node, data_of, graph_order, next_serial
+from autograd.operation import OPERATIONS
+from autograd.value import Value
 
 # From this many multiplications in one product, BLAS and its threads beat our own loops.
 _BLAS_FROM = 1 << 25
 # A float32 sum of more terms than this is kept in float64, or rounding errors would pile up.
 _LONG_SUM = 1 << 13
+
+_FLOATS_TO_FLOAT = {
+    OPERATIONS[name]
+    for name in elementwise.CODE.keys() & OPERATIONS.keys() - elementwise.TESTS.keys() - {"where"}
+}
 
 
 def dtype_of(x: Any) -> str:
@@ -44,14 +51,19 @@ class Lowering:
         for node in graph_order(*roots, keep=lambda node: node.serial > after):
             if node.op is None or node.serial <= after or node in views:
                 continue
-            inputs = node.inputs
-            operands = [self._variable(x) if isinstance(x, Node) else None for x in inputs]
+            operands = [
+                views.get(x) or self._variable(x) if isinstance(x, Node) else None
+                for x in node.inputs
+            ]
             if not any(operands) or 0 in node.shape:
                 continue  # a constant: the trace has already computed it
-            if None in operands:
+            if not all(operands):
                 data = node.input_data
                 operands = [view or self.build.constant(data[k]) for k, view in enumerate(operands)]
-            views[node] = self._translate(node, operands)  # type: ignore[arg-type]
+            if type(node) is Value and node.op in _FLOATS_TO_FLOAT:  # most of a long program
+                views[node] = self.build.map(node.op.name, "d", *operands)  # type: ignore[arg-type]
+            else:
+                views[node] = self._translate(node, operands)  # type: ignore[arg-type]
 
     def _variable(self, node: Node) -> View | None:
         view = self.views.get(node)
@@ -76,7 +88,9 @@ class Lowering:
         elif op.name in _ARITHMETIC and dtype in "fd":
             operands = [self.build.cast(view, dtype) for view in operands]
             found = _ARITHMETIC[op.name](self, node, *operands, **node.params)
-        return self.reshape(found, node.shape) if found else self._call_numpy(node, operands)
+        if found is None:
+            return self._call_numpy(node, operands)
+        return self.build.cast(self.reshape(found, node.shape), dtype)
 
     def _elementwise(self, node: Any, dtype: str, operands: list[View]) -> View | None:
         name, build = node.op.name, self.build
@@ -91,9 +105,8 @@ class Lowering:
             return build.map(name, "?", *[build.cast(view, common) for view in operands])
         if dtype not in "fd":
             return None
-        if name == "power" and node.shape and np.array_equal(node.input_data[1], 0.5):
-            if not isinstance(node.inputs[1], Node):  # as NumPy does
-                return build.map("sqrt", dtype, build.cast(operands[0], dtype))
+        if name == "power" and number_in(operands[1]) == 0.5 and not operands[1].shape:
+            return build.map("sqrt", dtype, build.cast(operands[0], dtype))  # as NumPy does
         return build.map(name, dtype, *[build.cast(view, dtype) for view in operands])
 
     def _inline(self, node: Any) -> View | None:
@@ -130,7 +143,7 @@ class Lowering:
         if x.shape == shape:
             return x
         x = x.squeezed()
-        if x.shape == without_ones(shape) or not x.index:
+        if x.shape == without_ones(shape) or not x.indices:
             return x.rearranged(shape, long_axes(shape))
         return whole(
             self.build.add("reshape", "reshape", without_ones(shape), x.array.dtype, (x,)), shape
@@ -172,7 +185,7 @@ class Lowering:
             if 0 not in region.shape
         ]
         pieces = tuple([piece for piece, _ in pairs])
-        places = tuple([region.index for _, region in pairs])
+        places = tuple([region.indices for _, region in pairs])
         array = self.build.add("assemble", node.op.name, canvas.array.shape, dtype, pieces, places)
         return whole(array, node.shape)
 

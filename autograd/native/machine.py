@@ -7,8 +7,8 @@ from typing import Any
 
 from autograd.native.vectorize import Vectors
 
-# Past this many instructions, LLVM's quick code generator is used: ten times as fast to run,
-# for code that is about half as fast.
+# Past this many instructions, LLVM's quick code generator is used. It takes a fifth of the
+# time, and its code is a little slower.
 _QUICK_FROM = 40_000
 _lock = threading.Lock()
 
@@ -52,17 +52,11 @@ class MachineCode:
             target = llvm.Target.from_triple(llvm.get_process_triple())
             machine = target.create_target_machine(name, features, opt=effort, jit=True)
             # The text is already vectorised, tiled and simplified, so no optimiser runs on it.
-            self._context = llvm.create_context()
-            self._engine = llvm.create_mcjit_compiler(
-                llvm.parse_assembly(text, self._context), machine
-            )
+            module = llvm.parse_assembly(text)
+            self._engine = llvm.create_mcjit_compiler(module, machine)
             self._engine.finalize_object()
             address = self._engine.get_function_address("run")
         self.run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address)
-
-    def __del__(self) -> None:
-        if hasattr(self, "_engine"):
-            self._engine.close()  # before its context goes
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Gives each stored array its place in one block of memory, planned once and reused at every call."""
+"""Gives each stored array its place in one block of memory, which every call reuses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Buffer:
         """A NumPy array that shares the view's memory; with `steps`, those of that many steps."""
         dtype = np.dtype(self.array.dtype)
         start, strides = 0, [0] * len(view.shape)
-        for index, stride in zip(view.index, self.strides, strict=True):
+        for index, stride in zip(view.indices, self.strides, strict=True):
             start += index.start * stride
             if index.axis != FIXED:
                 strides[index.axis] += index.step * stride
@@ -83,7 +83,7 @@ class Memory:
             for array in kernel.stored:
                 self._allocate(array, innermost_of_results(kernel))
             self.work.append(kernel)
-            for array in dict.fromkeys([view.array for view in kernel.reads if view.index]):
+            for array in dict.fromkeys([view.array for view in kernel.reads if view.indices]):
                 if last_reader[array] is kernel and array.kind not in ("port", "constant"):
                     for buffer in self.buffers[array]:
                         self._unused.setdefault((array.dtype, buffer.size), []).append(

@@ -16,7 +16,7 @@ _UNROLL_UP_TO = 8  # vectors
 def transpose(code: Code, job: Transposition, vectors: Vectors) -> None:
     """Block by block: load some rows, interleave them until they are columns, and store those."""
     source, target = job
-    shape, index = source.array.shape, whole(source.array).index
+    shape, index = source.array.shape, whole(source.array).indices
     across, down = source.innermost, target.innermost
     width, height = vectors.lanes_for(shape[across]), vectors.lanes_for(shape[down])
     spacing = {across: width, down: height}
@@ -75,10 +75,10 @@ class MoveWriter:
             count_failure(self.code, outside)
             point[len(shape)] = Position(0, outside.choose(0, row), 1)
             for (rest,) in tiles(
-                self.code, axes[outer:], axes[-1].count <= _UNROLL_UP_TO if axes else True
+                self.code, axes[outer:], axes[-1].positions <= _UNROLL_UP_TO if axes else True
             ):
                 x = self._read(source, point | rest, lanes)
-                store(self.code, self.target, whole(self.array).index, point | rest, x)
+                store(self.code, self.target, whole(self.array).indices, point | rest, x)
 
     def reshape(self) -> None:
         """Rows are stored in order, so each overwrites the padding that the one before spilled."""
@@ -94,7 +94,7 @@ class MoveWriter:
         lanes = self.vectors.lanes_for(shape[-1]) if shape else 1
         zero = self.code.constant(0.0, self.array.dtype, lanes)
         for (point,) in tiles(self.code, *self._axes(shape, lanes)):
-            store(self.code, self.target, whole(self.array).index, point, zero)
+            store(self.code, self.target, whole(self.array).indices, point, zero)
 
     def put(self, piece: View, region: Sequence[Index], *, adding: bool) -> None:
         """Store one piece of an assembled array, or add it to what is there."""
@@ -112,10 +112,10 @@ class MoveWriter:
         if lanes == 1:
             yield from ((point, 1) for (point,) in tiles(self.code, axes, unroll))
             return
-        row = axes.pop()._replace(count=shape[-1] // lanes)
+        row = axes.pop()._replace(positions=shape[-1] // lanes)
         for (point,) in tiles(self.code, axes, unroll):
             yield from ((point | rest, lanes) for (rest,) in tiles(self.code, [row], unroll))
-            done = row.count * lanes
+            done = row.positions * lanes
             while done < shape[-1]:
                 width = 1 << (shape[-1] - done).bit_length() - 1
                 yield point | {row.number: Position(done)}, width
@@ -131,7 +131,7 @@ class MoveWriter:
         if not shape or not walks_by_one(view, last):
             return 1
         # Only the original is sure to be there: a transposed copy may be made later.
-        if view.index and self.memory.find(view, last) is not self.memory.original(view.array):
+        if view.indices and self.memory.find(view, last) is not self.memory.original(view.array):
             return 1
         return self.vectors.lanes_for(shape[last])
 
@@ -142,4 +142,4 @@ class MoveWriter:
         axes = [Axis(number, length) for number, length in enumerate(shape)]
         if lanes > 1:
             axes[-1] = Axis(len(shape) - 1, -(-shape[-1] // lanes), lanes)
-        return axes, math.prod([axis.count for axis in axes]) <= _UNROLL_UP_TO
+        return axes, math.prod([axis.positions for axis in axes]) <= _UNROLL_UP_TO

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from autograd.custom import Primitive
-from autograd.mode import TraceError
+from autograd.mode import TraceError, is_recording, is_tracing
 from autograd.native.guards import MISSING, Guard, in_cell
 from autograd.native.purity import IMPURE_NAMES, has_hidden_state, home_of, is_pure, mentions
 from autograd.node import Node
@@ -29,6 +29,7 @@ from autograd.value import Value
 MOST_OBJECTS = 1_000_000
 
 _UNCHANGING = (type(None), numbers.Number, str, bytes, Enum, np.generic, np.dtype, np.ufunc)
+_SAME_IN_EVERY_TRACE = {id(MISSING), id(is_recording), id(is_tracing)}
 _WRAPPERS = (
     classmethod, functools.cached_property, functools.partial, property, staticmethod,
     types.BuiltinMethodType, types.MethodType, types.MethodWrapperType,
@@ -104,7 +105,8 @@ class Outside:
         self._guards.setdefault((kind, id(holder), key), Guard(kind, holder, key, saved, name))
 
     def _visit(self, thing: Any, name: str, user: User) -> None:
-        if isinstance(thing, _UNCHANGING) or thing is MISSING or (id(thing), user) in self._seen:
+        harmless = isinstance(thing, _UNCHANGING) or id(thing) in _SAME_IN_EVERY_TRACE
+        if harmless or (id(thing), user) in self._seen:
             return
         self._seen[id(thing), user] = thing
         if len(self._seen) > MOST_OBJECTS:
@@ -156,7 +158,8 @@ class Outside:
         self._queue.append((defaults, f"a default argument of {name}", code))
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             if variable != "__class__":  # that one is only for super()
-                self._guard("cell", cell, None, in_cell(cell), variable)
+                kind = "empty cell" if in_cell(cell) is MISSING else "cell"
+                self._guard(kind, cell, None, in_cell(cell), variable)
                 self._queue.append((in_cell(cell), variable, code))
         for variable in named.variables:
             if variable in function.__globals__ or not hasattr(builtins, variable):
@@ -191,10 +194,11 @@ class Outside:
             if not is_module and not isinstance(holder, types.FunctionType):
                 self._guard("names", own, None, set(own), f"the attributes of {name}")
                 self._follow_class(type(holder), name, holder)
-            for key in list(own):
-                if key in self._attributes or (
-                    self._reflects and not is_module and key[:2] != "__"
-                ):
+            for key, thing in list(own.items()):
+                is_setting = not (
+                    is_module and (callable(thing) or isinstance(thing, types.ModuleType))
+                )
+                if key in self._attributes or (self._reflects and is_setting and key[:2] != "__"):
                     self._follow("entry", own, key, f"{name}.{key}", key)
 
     def _follow_class(self, kind: type, name: str, instance: Any) -> None:

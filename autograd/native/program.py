@@ -21,6 +21,7 @@ Kind = Literal[
     "take",  # the rows of its first operand that the second names; there are `detail` rows
     "reshape",  # its operand's entries, in order
     "assemble",  # adds each operand into its own region of zeros; `detail` has the regions
+    "table",  # the results of a long stretch of scalar operations, whose opcodes are `detail`
     "call",  # runs the Python function `detail`
 ]
 
@@ -53,11 +54,11 @@ class View(NamedTuple):
 
     array: Array
     shape: Shape = ()
-    index: tuple[Index, ...] = ()
+    indices: tuple[Index, ...] = ()
 
     def rearranged(self, shape: Shape, new_axis: Sequence[int] | dict[int, int]) -> View:
         """The view in which axis k has become `new_axis[k]`. Any others are broadcast."""
-        index = [i if i.axis == FIXED else Index(new_axis[i.axis], *i[1:]) for i in self.index]
+        index = [i if i.axis == FIXED else Index(new_axis[i.axis], *i[1:]) for i in self.indices]
         return View(self.array, shape, tuple(index))
 
     def broadcast(self, shape: Shape) -> View:
@@ -75,7 +76,7 @@ class View(NamedTuple):
 
     def sliced(self, key: Sequence[Any]) -> View:
         """NumPy's basic indexing: integers, slices, None and `...`."""
-        parts = list(key) if Ellipsis in key else [*key, Ellipsis]
+        parts: list[Any] = list(key) if Ellipsis in key else [*key, Ellipsis]
         rest = len(self.shape) - sum(part is not None and part is not Ellipsis for part in parts)
         at = parts.index(Ellipsis)
         parts[at : at + 1] = [slice(None)] * rest
@@ -92,7 +93,7 @@ class View(NamedTuple):
             moves.append(Index(len(shape) if len(picked) > 1 else FIXED, picked.step, picked.start))
             shape.append(len(picked))
         index = []
-        for axis, step, start in self.index:
+        for axis, step, start in self.indices:
             move = Index(FIXED, 0, 0) if axis == FIXED else moves[axis]
             index.append(Index(move.axis, step * move.step, start + step * move.start))
         return View(self.array, tuple(shape), tuple(index))
@@ -136,7 +137,7 @@ class Program:
             elif array.kind != "port":
                 names[array] = f"v{len(lines) - len(self.ports)}"
                 target = names[array.detail if array.kind == "write" else array]
-                left = target + _subscript(whole(array).index)
+                left = target + _subscript(whole(array).indices)
                 lines.append(f"{left} = {_definition(array, names)}".ljust(60) + f" {_type(array)}")
         return "\n".join(lines)
 
@@ -159,7 +160,7 @@ def _subscript(index: Iterable[Index]) -> str:
 
 
 def _definition(array: Array, names: dict[Array, str]) -> str:
-    operands = [names[view.array] + _subscript(view.index) for view in array.operands]
+    operands = [names[view.array] + _subscript(view.indices) for view in array.operands]
     if array.kind == "constant":
         return "constant"
     if array.kind == "write":

@@ -13,6 +13,7 @@ from autograd.ieee import silent
 from autograd.native.program import FIXED, Array, Index, Kind, Shape, View, long_axes, whole
 
 _LARGEST_UNROLLED_POWER = 8
+_REWRITTEN = {"divide", "exp", "multiply", "nan_guard", "power", "where"}
 
 
 def number_in(view: View) -> Any:
@@ -67,6 +68,10 @@ class Builder:
         number = number_in(view)
         if number is not None:
             return self.number(number, dtype).broadcast(view.shape)
+        if view.array.name == "astype" and not view.indices and dtype == "?":
+            (original,) = view.array.operands  # a Value holds a condition as 0.0 or 1.0
+            if original.array.dtype == dtype:
+                return original.broadcast(view.shape)
         return self.map("astype", dtype, view)
 
     def map(self, name: str, dtype: str, *operands: View) -> View:
@@ -75,14 +80,14 @@ class Builder:
         for view in operands:
             if view.shape != shape:
                 shape = np.broadcast_shapes(shape, view.shape)
-        simpler = self._rewritten(name, dtype, operands)
+        simpler = self._rewritten(name, dtype, operands) if name in _REWRITTEN else None
         if simpler is not None:
             return simpler.broadcast(shape)
         if not shape:
             return View(self.add("map", name, (), dtype, operands))
         # Loop only over the axes along which something varies.
         wide = [view.broadcast(shape) for view in operands]
-        axes = sorted({i.axis for view in wide for i in view.index} - {FIXED})
+        axes = sorted({i.axis for view in wide for i in view.indices} - {FIXED})
         looped = tuple([view.along(axes) for view in wide])
         array = self.add("map", name, looped[0].shape, dtype, looped)
         return View(array, shape, tuple([Index(axis) for axis in axes]))
@@ -101,6 +106,8 @@ class Builder:
                     return other
                 if factor == -1:
                     return self.map("negative", dtype, other)
+                if factor is not None and other.array.name == "negative" and not other.indices:
+                    return self.map(name, dtype, self.number(-factor, dtype), *other.array.operands)
         elif name == "nan_guard":
             if right is not None:
                 return x if right != 0 else self.number(0.0, dtype)
@@ -158,7 +165,7 @@ def _is_finite_multiple(product: View, factor: View) -> bool:
     array = product.array
     if array.name not in ("multiply", "negative") or array.kind != "map":
         return False
-    if product.index and not product.squeezed().is_plain:
+    if product.indices and not product.squeezed().is_plain:
         return False
     same = factor.squeezed() if factor.shape else factor
     others = [number_in(view) for view in array.operands if view != same]

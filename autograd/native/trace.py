@@ -16,7 +16,7 @@ from autograd.tensor import constant_tensor
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """A long trace makes a million objects and no cycles. Looking for some would double its time."""
+    """A long trace makes a million objects and no cycles. Seeking them would double its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

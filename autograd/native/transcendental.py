@@ -27,7 +27,7 @@ FORMATS = {
     "d": Format(52, 1023, 13, 10, (0.6931471803691238, 1.9082149292705877e-10), (-746.0, 710.0)),
 }
 # π in four parts. The first three are short, so that their multiples are exact.
-_PI = (3.1415926534682512, 1.2154201012607932e-10, 4.044532497423329e-21, 1.6956855320737799e-31)
+_PI = (3.1415926534682512, 1.2154201012607932e-10, 4.044532497422333e-21, 1.69568553207378e-31)
 _LARGEST_ANGLE = 2.0**19
 
 
@@ -130,10 +130,17 @@ def _small_sine(r: Register) -> Register:
     return (r * r * r).times_plus(series, r)
 
 
+def _small_cosine(r: Register) -> Register:
+    """For r up to 1.25. Nearer to π/2, the terms would cancel."""
+    return _polynomial(r * r, [(-1) ** n / math.factorial(2 * n) for n in range(11)])
+
+
 def _wave(x: Register, name: str) -> Register:
     """The body of sin or cos, in float64: cos x is sin(x + π/2)."""
     if name == "sin":
         x.code.return_unless(abs(x) > math.pi / 2, lambda: _small_sine(x))
+    else:
+        x.code.return_unless(abs(x) > 1.25, lambda: _small_cosine(x))
     x.code.return_unless(abs(x) > _LARGEST_ANGLE, lambda: _reduced_wave(x, name))
     return from_c(name)(x)
 

@@ -9,7 +9,7 @@ The choices depend on each other, so a beam search makes them together.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograd.native.fuse import Kernel
 from autograd.native.program import Array, Program, View
@@ -37,23 +37,24 @@ class Vectors:
 
 def innermost_for(view: View, axis: int | None) -> int | None:
     """Which of the array's own axes a loop along `axis` walks through, if any."""
-    return next((k for k, index in enumerate(view.index) if index.axis == axis), None)
+    return next((k for k, index in enumerate(view.indices) if index.axis == axis), None)
 
 
 def walks_by_one(view: View, axis: int) -> bool:
     """Whether a loop along `axis` reads neighbours in some layout, or stays in one place."""
-    return [index.step for index in view.index if index.axis == axis] in ([], [1])
+    return [index.step for index in view.indices if index.axis == axis] in ([], [1])
 
 
 def innermost_of_results(kernel: Kernel) -> int:
-    along_results = kernel.axis is not None and kernel.axis < len(kernel.shape)
-    return kernel.axis if along_results else len(kernel.shape) - 1  # type: ignore[return-value]
+    """Results are stored along the vector axis if they have it, and otherwise along their last."""
+    last = len(kernel.shape) - 1
+    return last if kernel.axis is None else min(kernel.axis, last)
 
 
 class _Plan(NamedTuple):
     cost: float
     layouts: dict[Array, tuple[int, ...]]  # the innermost axis of each copy, the original first
-    choices: tuple[object, ...]  # a linked list, newest first: (axis, ports' layouts, earlier)
+    choices: tuple[Any, ...]  # a linked list, newest first: (axis, ports' layouts, earlier)
 
 
 def vectorize(program: Program, kernels: list[Kernel], vectors: Vectors) -> dict[Array, int]:
@@ -65,7 +66,7 @@ def vectorize(program: Program, kernels: list[Kernel], vectors: Vectors) -> dict
     written = {array.detail for array in program.arrays if array.kind == "write"}
     last_use: dict[Array, Kernel] = {}
     for kernel in kernels:
-        last_use |= {view.array: kernel for view in kernel.reads if len(view.index) > 1}
+        last_use |= {view.array: kernel for view in kernel.reads if len(view.indices) > 1}
     free = written & last_use.keys()
     for kernel in kernels:
         last_use |= {array.detail: kernel for array in kernel.body if array.kind == "write"}
@@ -88,8 +89,8 @@ def vectorize(program: Program, kernels: list[Kernel], vectors: Vectors) -> dict
     innermost: dict[Array, int] = {}
     choices = plans[0].choices
     for kernel in reversed(looping):
-        kernel.axis, settled, choices = choices  # type: ignore[assignment]
-        innermost |= settled  # type: ignore[arg-type]
+        kernel.axis, settled, choices = choices
+        innermost |= settled
     return innermost
 
 
@@ -130,7 +131,11 @@ def _extended(
 
     for view in kernel.reads:
         wanted = innermost_for(view, kernel.axis)
-        if len(view.index) > 1 and wanted is not None and wanted not in copies(view.array, wanted):
+        if (
+            len(view.indices) > 1
+            and wanted is not None
+            and wanted not in copies(view.array, wanted)
+        ):
             cost += _transposing_cost(view.array, layouts[view.array][0], wanted, vectors)
             layouts[view.array] += (wanted,)
     if len(kernel.shape) > 1:
