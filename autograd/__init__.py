@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from autograd.arrays.derived import clip
+from autograd.arrays.entropy import softmax_cross_entropy
 from autograd.arrays.indexing import pick
 from autograd.arrays.products import dot, einsum, linear, matmul, outer, tensordot
 from autograd.arrays.reductions import cumprod, cumsum, max, mean, min, norm, prod, std, sum, var
@@ -212,6 +213,7 @@ __all__ = [
     "sin",
     "sinh",
     "softmax",
+    "softmax_cross_entropy",
     "softplus",
     "sqrt",
     "square",

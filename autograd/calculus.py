@@ -5,8 +5,10 @@ given nodes, the backward pass is fed with nodes, and the outer one can differen
 """
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from autograd import chain, ops
 from autograd.arrays.shapes import asarray, reshape, stack
 from autograd.containers import flatten
 from autograd.mode import is_recording, is_tracing, recording, switched
-from autograd.node import Node, data_of, graph_order, next_serial, shape_of
+from autograd.node import Node, data_of, next_serial, shape_of
 from autograd.operation import Function
 from autograd.reals import is_number
 from autograd.tensor import Tensor
@@ -32,45 +34,31 @@ class _Call:
 
     def __init__(self, f: Function, argnums: Argnums, args: Sequence[Any], kwargs: Any) -> None:
         positions = _positions(argnums, len(args))
-        chosen = tuple([args[position] for position in positions])
-        given, self.layout = flatten(chosen[0] if isinstance(argnums, int) else chosen)
-        self.as_nodes = (
-            _inside_transform.get()
-            or is_tracing()
-            or any(isinstance(x, Node) for x in given)
-            or any(isinstance(x, Node) for x in flatten((args, kwargs))[0])
+        one = isinstance(argnums, Integral)
+        given, self.layout = flatten(
+            args[positions[0]] if one else tuple([args[k] for k in positions])
         )
+        everything = given if len(args) == 1 and not kwargs else flatten((args, kwargs))[0]
+        self.as_nodes = is_inside_transform() or is_tracing() or any(map(_holds_nodes, everything))
         self.began = next_serial()
         with recording(), switched(_inside_transform, True):
-            self.leaves = [_fresh_leaf(x) for x in given]
-            fresh = self.layout.fill(self.leaves)
-            replaced = dict(zip(positions, [fresh] if isinstance(argnums, int) else fresh))  # noqa: B905
-            self.result = f(*[replaced.get(k, arg) for k, arg in enumerate(args)], **kwargs)
+            self.leaves = list(map(_fresh_leaf, given))
+            fresh, replaced = self.layout.fill(self.leaves), list(args)
+            for position, argument in zip(positions, [fresh] if one else fresh, strict=True):
+                replaced[position] = argument
+            self.result = f(*replaced, **kwargs)
 
-    def differentiator(self, output: Any) -> Callable[[Any], list[Any]]:
-        """A function from a seed for `output` to the gradient at each leaf."""
-        # Only what lies between the leaves and the output matters, and that is all newer.
-        newer = []
+    def __contains__(self, node: Any) -> bool:
+        """Whether a node was made during the call. No older one can depend on the leaves."""
+        return node.serial > self.began  # type: ignore[no-any-return]
+
+    def gradients(self, output: Any, seed: Any) -> list[Any]:
+        """The gradient at each leaf, given the gradient of `output`."""
+        totals: dict[Node, Any] = {}
         if isinstance(output, Node):
-            newer = graph_order(output, keep=lambda node: node.serial > self.began)
-        reached: set[Node] = set(self.leaves)
-        between = []
-        for node in newer:
-            inputs = node.inputs if node.requires_grad and node not in reached else ()
-            if any(isinstance(x, Node) and x in reached for x in inputs):
-                reached.add(node)
-                between.append(node)
-
-        def differentiate(seed: Any) -> list[Any]:
-            totals = {}
-            if isinstance(output, Node):
-                with np.errstate(all="ignore"):
-                    totals = chain.gradients(
-                        output, seed, between, among=reached, as_nodes=self.as_nodes
-                    )
-            return [totals.get(leaf, _full(leaf, 0.0)) for leaf in self.leaves]
-
-        return differentiate
+            with np.errstate(all="ignore"):
+                totals = chain.gradients(output, seed, self, among=self, as_nodes=self.as_nodes)
+        return [totals[leaf] if leaf in totals else _full(leaf, 0.0) for leaf in self.leaves]
 
     def hand_back(self, x: Any, like: Any) -> Any:
         """A result in the form that the caller expects: a node, a float or an array."""
@@ -83,8 +71,16 @@ class _Call:
         return node
 
 
-def _positions(argnums: Argnums, count: int) -> list[int]:
-    asked = [argnums] if isinstance(argnums, int) else list(argnums)
+def _holds_nodes(x: Any) -> bool:
+    if type(x) is np.ndarray and x.dtype == object:
+        return any(isinstance(entry, Node) for entry in x.flat)
+    return isinstance(x, Node)
+
+
+def _positions(argnums: Any, count: int) -> list[int]:
+    if type(argnums) is int and 0 <= argnums < count:
+        return [argnums]
+    asked: list[Any] = [argnums] if isinstance(argnums, Integral) else list(argnums)
     if not asked or not all(-count <= position < count for position in asked):
         raise ValueError(f"argnums is {argnums}, but the call has {count} positional argument(s).")
     positions = [position % count for position in asked]
@@ -94,6 +90,8 @@ def _positions(argnums: Argnums, count: int) -> list[int]:
 
 
 def _fresh_leaf(x: Any) -> Value | Tensor:
+    if type(x) is float:
+        return Value(x)
     if isinstance(x, np.ndarray) and x.dtype == object:
         x = asarray(x)
     if not isinstance(x, Node):
@@ -106,7 +104,7 @@ def _fresh_leaf(x: Any) -> Value | Tensor:
 
 
 def _is_scalar(like: Any) -> bool:
-    return not isinstance(like, Tensor | np.ndarray)
+    return not isinstance(like, (Tensor, np.ndarray))
 
 
 def _full(like: Any, number: float) -> Any:
@@ -114,12 +112,12 @@ def _full(like: Any, number: float) -> Any:
 
 
 def _check_number(result: Any) -> None:
-    if not (isinstance(result, Node | np.ndarray) or is_number(result)):
+    if not (isinstance(result, (Node, np.ndarray)) or is_number(result)):
         raise TypeError(
             f"grad needs a function that returns one number, not {type(result).__name__}. "
             "For several results, use jacobian."
         )
-    if np.size(data_of(result)) != 1:
+    if math.prod(shape_of(result)) != 1:
         raise ValueError(
             f"grad needs a function that returns one number, but the shape is {shape_of(result)}. "
             "Sum it, or use jacobian."
@@ -136,7 +134,7 @@ def value_and_grad(f: Function, argnums: Argnums = 0) -> Callable[..., tuple[Any
         if isinstance(result, np.ndarray) and result.dtype == object:
             result = asarray(result)
         _check_number(result)
-        found = call.differentiator(result)(_full(result, 1.0))
+        found = call.gradients(result, _full(result, 1.0))
         value = call.hand_back(result, result if shape_of(result) else 0.0)
         return value, call.layout.fill(map(call.hand_back, found, call.leaves))
 
@@ -181,14 +179,13 @@ def jacobian(f: Function, argnums: Argnums = 0) -> Function:
 
 def _blocks(call: _Call, output: Any) -> list[Any]:
     """The Jacobian of one output at each leaf. It takes a backward pass for each entry."""
-    differentiate = call.differentiator(output)
     if not shape_of(output):
-        return list(map(call.hand_back, differentiate(_full(output, 1.0)), call.leaves))
+        return list(map(call.hand_back, call.gradients(output, _full(output, 1.0)), call.leaves))
     rows = []
     for place in np.ndindex(output.shape):
         seed = _full(output, 0.0)
         seed[place] = 1.0
-        rows.append(differentiate(seed))
+        rows.append(call.gradients(output, seed))
     blocks = []
     for k, leaf in enumerate(call.leaves):
         block = stack([row[k] for row in rows]) if rows else np.zeros(0)

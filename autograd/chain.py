@@ -4,10 +4,13 @@ Fed with data it computes gradients. Fed with nodes it builds them as more graph
 differentiated again or compiled.
 """
 
+import math
 from collections.abc import Container, Sequence
+from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from autograd import ops
 from autograd.arrays.indexing import Patch, scatter
@@ -20,47 +23,54 @@ from autograd.node import Node, data_of, shape_of
 def gradients(
     root: Node,
     seed: Any,
-    nodes: Sequence[Node],
+    nodes: Container[Node] | None = None,
     *,
     among: Container[Node] | None = None,
     as_nodes: bool = False,
 ) -> dict[Node, Any]:
     """The gradient of `root` at each node that it reaches. No `.grad` is touched.
 
-    `nodes` are the ones whose rules run, oldest first. `among` limits who receives a gradient.
-    Run it with NumPy's warnings off.
+    `nodes` are the ones whose rules run: by default, the Tensors. `among` limits who receives a
+    gradient. Run it with NumPy's warnings off.
     """
+    if type(nodes) is list:
+        nodes = set(nodes)
     totals: dict[Node, Any] = {root: seed}
     patches: dict[Node, list[Patch]] = {}
-
-    def add(node: Node, share: Any) -> None:
-        totals[node] = totals[node] + share if node in totals else share
-
-    def apply_patches(node: Node) -> None:
-        add(node, fit_to(node._data, scatter(patches.pop(node), node.shape)))
-
-    for node in reversed(nodes):
-        if node in patches:
-            apply_patches(node)
-        if node.op is None or node not in totals:
-            continue
-        inputs = node.inputs
-        wanted = [
-            position
-            for position, x in enumerate(inputs)
-            if isinstance(x, Node) and x.requires_grad and (among is None or x in among)
-        ]
+    # A heap, newest first, so that a node has heard from all its users before its turn.
+    waiting = [] if root.op is None else [(-root.serial, root)]
+    while waiting:
+        node = heappop(waiting)[1]
+        if patches and node in patches:
+            totals[node] = _patched(node, totals[node], patches.pop(node))
+        inputs, seen, wanted = node.inputs, node.input_data, []
+        for position, x in enumerate(inputs):
+            if isinstance(x, Node) and x.requires_grad and (among is None or x in among):
+                wanted.append(position)
         if not wanted:
             continue
-        seen = node.input_data
-        for position, share in zip(wanted, shares(node, totals[node], wanted, as_nodes)):  # noqa: B905
+        for k, share in enumerate(shares(node, totals[node], wanted, as_nodes)):
+            x, data = inputs[wanted[k]], seen[wanted[k]]
             if type(share) is Patch:
-                patches.setdefault(inputs[position], []).append(share)
+                patches.setdefault(x, []).append(share)
+                share = None
             else:
-                add(inputs[position], fit_to(seen[position], share, node))
-    for node in list(patches):
-        apply_patches(node)
+                share = fit_to(data, share, node)
+            if x not in totals:
+                totals[x] = share
+                if x.op is not None and (type(data) is not float if nodes is None else x in nodes):
+                    heappush(waiting, (-x.serial, x))
+            elif share is not None:
+                totals[x] = share if totals[x] is None else totals[x] + share
+    for node, pending in patches.items():
+        totals[node] = _patched(node, totals[node], pending)
     return totals
+
+
+def _patched(node: Node, total: Any, patches: list[Patch]) -> Any:
+    """A node's gradient with the patches added. `total` is None if there are only patches."""
+    share = fit_to(node._data, scatter(patches, node.shape))
+    return share if total is None else total + share
 
 
 def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) -> list[Any]:
@@ -72,7 +82,7 @@ def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) ->
         found = op.pull_back(g, node, node.inputs, wanted, node.params)
     else:
         found = op.pull_back(g, node.output, node.input_data, wanted, node.params)
-    if op.elementwise:
+    if op.elementwise and not op.passes_on:
         # The branch that a `where` did not take has g = 0, and may hold inf or nan.
         for k, share in enumerate(found):
             if share is not g and (_has_nan(share) or (as_nodes and is_tracing())):
@@ -81,9 +91,11 @@ def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) ->
 
 
 def _has_nan(share: Any) -> bool:
-    data = data_of(share)
-    total = data if type(data) is float else np.vdot(data, data)  # faster than isnan and any
-    return bool(total != total)
+    if type(share) is ndarray:
+        # The sum of squares is nan only if an entry is, and is quicker than isnan and any.
+        entries = share.ravel("K")
+        return math.isnan(entries.dot(entries))
+    return _has_nan(share._data) if isinstance(share, Node) else math.isnan(share)
 
 
 def _check_unchanged(node: Node) -> None:
@@ -99,19 +111,23 @@ def _check_unchanged(node: Node) -> None:
 
 def fit_to(data: Any, share: Any, sender: Node | None = None) -> Any:
     """Give a contribution the shape and the type of the data that it is a gradient for."""
+    if type(share) is ndarray is type(data) and share.dtype is data.dtype:
+        return share if share.shape == data.shape else unbroadcast(share, data.shape, sender)
     if type(data) is float:
         if type(share) is float:
             return share
         share = share if shape_of(share) == () else unbroadcast(share, (), sender)
         return share if isinstance(share, Node) else float(share)
-    if shape_of(share) != data.shape:
+    if getattr(share, "shape", ()) != data.shape:
         share = unbroadcast(share, data.shape, sender)
     return share if getattr(share, "dtype", None) is data.dtype else CAST(share, dtype=data.dtype)
 
 
 def unbroadcast(share: Any, shape: tuple[int, ...], sender: Node | None = None) -> Any:
     """A broadcast entry was used many times, so its gradient is the sum over its copies."""
-    wide = shape_of(share)
+    wide = getattr(share, "shape", ())
+    if type(share) is ndarray and wide and wide[1:] == shape:  # a bias, the commonest case
+        return SUM.array(share, (0,), False)
     if not wide:
         return BROADCAST(share, shape=shape)  # a rule may give one number for every entry
     added = len(wide) - len(shape)

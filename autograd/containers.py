@@ -52,7 +52,7 @@ def flatten(container: Any) -> tuple[list[Any], Layout]:
 def _flatten(x: Any, leaves: list[Any], depth: int) -> Layout:
     if x is None:
         return Layout(type(None))
-    if not isinstance(x, list | tuple | dict):
+    if not isinstance(x, (list, tuple, dict)):
         leaves.append(x)
         return LEAF
     if depth == MOST_NESTING:

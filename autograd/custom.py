@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from autograd.ieee import on_float64
+from autograd.mode import TraceError
+from autograd.node import Node
 from autograd.operation import NUMBER_TYPES, Function, Op
 from autograd.reals import as_float_array
 
@@ -36,14 +38,23 @@ class Primitive(Op):
     def _guard(self, rule: Function) -> Function:
         def guarded(*arguments: Any) -> Any:
             def run(*given: Any) -> Any:
-                contribution = rule(*given)
+                try:
+                    contribution = rule(*given)
+                except TypeError as error:
+                    if not any(isinstance(x, Node) for x in given):
+                        raise
+                    raise TraceError(
+                        f"A rule of {self.name} cannot run on nodes, which higher derivatives and "
+                        f"compiling need. {error}"
+                    ) from error
                 if contribution is None:
                     raise TypeError(f"A rule of {self.name} returned None, not a gradient.")
                 return contribution
 
             if all(type(x) in NUMBER_TYPES for x in arguments):
                 return on_float64(run, *arguments)  # Python's (-1.0) ** 0.5 is complex
-            return run(*map(_read_only, arguments))
+            share = run(*map(_read_only, arguments))
+            return share if isinstance(share, Node) else as_float_array(share)[()]  # ours to keep
 
         return guarded
 

@@ -1,6 +1,7 @@
 """Public functions that choose between Values and Tensors, by what they are given."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from operator import mul
 from typing import Any, overload
 
@@ -9,11 +10,14 @@ from numpy.typing import ArrayLike
 from autograd import ops
 from autograd.arrays import reductions
 from autograd.arrays.shapes import Axes
-from autograd.node import Logits, Node
+from autograd.mode import is_tracing
+from autograd.node import Logits, Node, data_of
 from autograd.operation import Array
 from autograd.reals import is_number
 from autograd.tensor import Tensor
 from autograd.value import PLAIN, Value, record
+
+_LARGE_SCORE = 100.0
 
 
 @overload
@@ -40,24 +44,29 @@ def weighted_sum(weights: Iterable[Any], inputs: Iterable[Any], bias: Any = 0.0)
 def weighted_sums(rows: Sequence[list[Any]], inputs: Iterable[Any], biases: Sequence[Any]) -> Any:
     """One weighted sum for each row of weights, all of the same inputs: a layer."""
     inputs = list(inputs)
-    plain = all(type(x) is Value or is_number(x) for x in inputs)
-    if plain:
-        xs = [x if type(x) is Value else PLAIN for x in inputs]
-        x_data = [x._data if type(x) is Value else float(x) for x in inputs]
+    xs = [x if type(x) is Value else PLAIN for x in inputs]
+    x_data = [x._data if type(x) is Value else _plain(x) for x in inputs]
+    scalars = None not in x_data
     sums = []
     for weights, bias in zip(rows, biases, strict=True):
         if len(weights) != len(inputs):
             raise ValueError(f"There are {len(weights)} weights, but {len(inputs)} inputs.")
-        if plain and type(bias) is Value and bias.requires_grad:
+        w_data = [w._data for w in weights if type(w) is Value]
+        b, b_data = (bias, bias._data) if type(bias) is Value else (PLAIN, _plain(bias))
+        if scalars and 0 < len(w_data) == len(weights) and b_data is not None:
             # A network spends its time here, so its case skips the general checks.
-            w_data = [w._data for w in weights if type(w) is Value]
-            if len(w_data) == len(weights):
-                total = sum(map(mul, w_data, x_data), bias._data)
-                nodes, numbers = (*weights, *xs, bias), (*w_data, *x_data, bias._data)
-                sums.append(record(total, ops.weighted_sum, nodes, None, numbers, None, True))
-                continue
-        sums.append(ops.weighted_sum(*weights, *inputs, bias))
+            total = sum(map(mul, w_data, x_data), b_data)
+            nodes, numbers = (*weights, *xs, b), (*w_data, *x_data, b_data)
+            wanted = b.requires_grad or any(node.requires_grad for node in nodes)
+            sums.append(record(total, ops.weighted_sum, nodes, None, numbers, None, wanted))
+        else:
+            sums.append(ops.weighted_sum(*weights, *inputs, bias))
     return sums
+
+
+def _plain(x: Any) -> Any:
+    """A plain number as a float, and anything else as None."""
+    return x if type(x) is float else float(x) if is_number(x) else None
 
 
 def _is_list_of_values(x: Any, axis: Axes | None) -> bool:
@@ -80,6 +89,10 @@ def log_softmax(x: Any, axis: Axes | None = -1) -> Any:
     """The logarithm of the softmax. A list of Values gives a list of Values."""
     if not _is_list_of_values(x, axis):
         return reductions.log_softmax(x, axis)
+    if is_tracing() or abs(max(map(data_of, x))) > _LARGE_SCORE:
+        # The shift cancels. Without it, rounding beside a large score would swallow log Σ.
+        largest = ops.detach(reduce(ops.maximum, x))
+        x = [score - largest for score in x]
     total = ops.log_sum_exp(*x)
     return [score - total for score in x]
 

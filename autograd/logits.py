@@ -4,7 +4,6 @@ from typing import Any
 
 from autograd import ops
 from autograd.arrays.reductions import LOG_SOFTMAX
-from autograd.mode import is_recording
 from autograd.node import Logits, Node
 from autograd.operation import Op, Params
 
@@ -12,10 +11,13 @@ from autograd.operation import Op, Params
 def carry(out: Node, op: Op, inputs: tuple[Any, ...], params: Params) -> None:
     """Give the result of an operation its logits, if it has any."""
     if op is ops.sigmoid:
-        # A leaf's data may change before the loss is taken, so hold on to today's.
         (x,) = inputs
-        kept = x if x.op is not None and is_recording() else ops.identity(x)
-        out._annotate().logits = Logits("sigmoid", kept)
+        if x.logits is not None:  # logits have none of their own, or a move would recurse
+            out._annotate().logits = Logits("sigmoid", x + 0.0)
+        elif x.op is None or out.op is None:
+            # A leaf's data may change before the loss is taken, so hold on to today's.
+            out._annotate().logits = Logits("sigmoid", ops.identity(x))
+        # Otherwise they are the node's input, and `Node.logits` finds them there.
     elif op.logits == "squashes":
         # Unlike the raw scores, log p keeps its meaning when entries are picked or moved.
         out._annotate().logits = Logits("softmax", LOG_SOFTMAX(*inputs, **params))

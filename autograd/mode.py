@@ -15,14 +15,17 @@ class TraceError(TypeError):
     """A function did something that a recording of its operations cannot replay."""
 
 
-@contextmanager
-def switched(switch: ContextVar[bool], on: bool) -> Iterator[None]:
+class switched(AbstractContextManager[None]):
     """Set a switch for the length of a `with` block."""
-    token = switch.set(on)
-    try:
-        yield
-    finally:
-        switch.reset(token)
+
+    def __init__(self, switch: ContextVar[bool], on: bool) -> None:
+        self.switch, self.on = switch, on
+
+    def __enter__(self) -> None:
+        self.token = self.switch.set(self.on)
+
+    def __exit__(self, *error: object) -> None:
+        self.switch.reset(self.token)
 
 
 @contextmanager

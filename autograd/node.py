@@ -115,7 +115,7 @@ class Node:
 
     def _keep_output(self) -> None:
         """Set the computed data aside before the user can change it."""
-        if self.op is not None or self.logits is not None:
+        if self.op is not None or (self._notes is not None and self._notes.logits is not None):
             notes = self._annotate()
             if notes.output is None:
                 notes.output = self._data
@@ -124,10 +124,13 @@ class Node:
     def logits(self) -> Logits | None:
         """Where this came from, if it is the output of a sigmoid or a softmax."""
         notes = self._notes
-        if notes is None or notes.logits is None:
-            return None
-        intact = notes.output is None or np.array_equal(notes.output, self._data, equal_nan=True)
-        return notes.logits if intact else None
+        if notes is not None:
+            if not (notes.output is None or np.array_equal(notes.output, self._data, True)):
+                return None  # the data was overwritten
+            if notes.logits is not None:
+                return notes.logits
+        is_sigmoid = self.op is not None and self.op.name == "sigmoid"
+        return Logits("sigmoid", self.inputs[0]) if is_sigmoid else None
 
     @property
     def ndim(self) -> int:
@@ -136,9 +139,12 @@ class Node:
     def item(self) -> float:
         """The data as a plain float, outside the graph."""
         refuse_while_tracing("Calling .item()", "Use the node itself, or .detach().")
-        if np.size(self._data) != 1:
+        data = self._data
+        if type(data) is float:
+            return data
+        if data.size != 1:
             raise ValueError(f"item() needs one entry, but the shape is {self.shape}. Use .data.")
-        return float(np.asarray(self._data).item())
+        return float(data.item())
 
     def __bool__(self) -> bool:
         refuse_while_tracing("A Python branch on data", "Use where(condition, a, b).")
@@ -155,7 +161,12 @@ class Node:
         self.__float__()
 
     def __format__(self, spec: str) -> str:
-        return format(self.item(), spec) if spec else str(self)
+        if not spec:
+            return str(self)
+        refuse_while_tracing("Formatting a number", "Return it, and print it outside.")
+        if np.size(self._data) == 1:
+            return format(self.item(), spec)
+        return np.array2string(self._data, formatter={"all": lambda x: format(x, spec)})
 
 
 def data_of(x: Any) -> Any:

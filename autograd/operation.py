@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, overload
 
 import numpy as np
@@ -26,11 +25,17 @@ Array: TypeAlias = NDArray[Any]
 Function: TypeAlias = Callable[..., Any]
 Params: TypeAlias = Mapping[str, Any]
 
-NO_PARAMS: Params = MappingProxyType({})
+NO_PARAMS: Params = {}
 NUMBER_TYPES = frozenset({float, int, bool})
+NUMPY_DATA = (np.ndarray, np.generic)
 
 # Every built-in operation, by name.
 OPERATIONS: dict[str, Op] = {}
+
+
+def unchanged(g: Any, out: Any, *inputs: Any, **params: Any) -> Any:
+    """The rule of an input whose local derivative is 1."""
+    return g
 
 
 @dataclass(eq=False, repr=False)
@@ -57,12 +62,14 @@ class Op:
     takes_indices: bool = False  # integer inputs are positions, and stay integers
     reads_first: bool = True  # False if the rules need only the shape of the first input
     arity: int = field(init=False)  # 0 for any number of inputs
+    passes_on: bool = field(init=False)  # every rule is `unchanged`, so there is no need to call it
 
     # Applies an operation to arrays and nodes together. `tensor.py` supplies it.
     on_arrays: ClassVar[Callable[[Op, tuple[Any, ...], Params], Any]]
 
     def __post_init__(self) -> None:
         self.arity = len(self.rules)
+        self.passes_on = set(self.rules) == {unchanged}
         self._register()
 
     def _register(self) -> None:
@@ -81,20 +88,32 @@ class Op:
     def __call__(self, *inputs: object, **params: Any) -> Any: ...
     def __call__(self, *inputs: Any, **params: Any) -> Any:
         """Give a node if any input is one, and otherwise a plain number or array."""
-        if self.arity and len(inputs) != self.arity:
+        if len(inputs) != self.arity and self.arity:
             raise TypeError(f"{self.name} takes {self.arity} input(s), not {len(inputs)}.")
         only_numbers = True
         for x in inputs:
-            if type(x) in NUMBER_TYPES:
-                continue
-            if isinstance(x, Node):
+            if type(x) is np.ndarray and x.dtype.kind in "fb":
+                only_numbers = False
+            elif isinstance(x, Node):
                 return x._apply(self, inputs, params)
-            if not isinstance(x, np.ndarray | np.generic) or x.dtype.kind not in "fiub":
-                return Op.on_arrays(self, inputs, params)  # a list, which may hold nodes
-            only_numbers = False
+            elif type(x) not in NUMBER_TYPES:
+                if not self._takes_as_it_is(x):
+                    return Op.on_arrays(self, inputs, params)  # a list, say, which may hold nodes
+                only_numbers = False
         if only_numbers and self.scalar is not None:
             return self.on_floats(*inputs)
         return silent().run(self.array, *inputs, **params)
+
+    def on(self, likely_node: Any, inputs: tuple[Any, ...]) -> Any:
+        """The same as calling it, and quicker if `likely_node`, one of the inputs, is a node."""
+        if isinstance(likely_node, Node):
+            return likely_node._apply(self, inputs, NO_PARAMS)
+        return self(*inputs)
+
+    def _takes_as_it_is(self, x: Any) -> bool:
+        """Arithmetic on integers is done in floats, but moving or comparing them is not."""
+        kinds = "fb" if self.elementwise and self.differentiable else "fbiu"
+        return isinstance(x, NUMPY_DATA) and x.dtype.kind in kinds
 
     def on_floats(self, *numbers: float) -> float:
         """The forward result for plain numbers: inf or nan outside the domain, as in NumPy."""
@@ -109,16 +128,24 @@ class Op:
         self, g: Any, out: Any, inputs: Sequence[Any], wanted: Sequence[int], params: Params
     ) -> list[Any]:
         """Run the rules of the inputs at the positions `wanted`."""
+        if self.passes_on:
+            return [g] * len(wanted)
         if self.slopes is not None:
             slopes = self.slopes(out, inputs)
             return [g * slopes[position] for position in wanted]
         if self.joint_rule is not None:
             return list(self.joint_rule(g, out, inputs, wanted, **params))
-        if type(g) is float and type(out) is float:
-            return [rule_on_floats(self.rules[position], g, out, *inputs) for position in wanted]
-        if params:
-            return [self.rules[position](g, out, *inputs, **params) for position in wanted]
-        return [self.rules[position](g, out, *inputs) for position in wanted]
+        arguments = (g, out, *inputs)
+        shares = []
+        for position in wanted:
+            rule = self.rules[position]
+            try:
+                shares.append(rule(*arguments, **params) if params else rule(*arguments))
+            except DOMAIN_ERRORS:
+                if type(out) is not float:
+                    raise
+                shares.append(on_float64(rule, *arguments))
+        return shares
 
     def __repr__(self) -> str:
         return f"<operation {self.name}>"
@@ -132,12 +159,3 @@ class Op:
 
 def _built_in(name: str) -> Op:
     return OPERATIONS[name]
-
-
-def rule_on_floats(rule: Function, *numbers: float) -> float:
-    """Run a rule on plain numbers, with inf or nan where Python would raise."""
-    try:
-        contribution: float = rule(*numbers)
-    except DOMAIN_ERRORS:
-        return on_float64(rule, *numbers)
-    return contribution

@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from autograd.operation import NUMBER_TYPES, Function, Op
+from autograd.operation import NUMBER_TYPES, Function, Op, unchanged
+
+_INTEGER_OF_SIZE = {size: np.dtype(f"i{size}") for size in (4, 8)}
 
 
 def flat(g: Any, out: Any, *inputs: Any) -> float:
@@ -23,7 +25,12 @@ def only(condition: Any, g: Any) -> Any:
     """`g` where the condition holds and exactly 0 elsewhere. `g * condition` would keep a nan."""
     if condition is True:
         return g
-    return 0.0 if condition is False else where(condition, g, 0.0)
+    if condition is False:
+        return 0.0
+    if type(condition) is type(g) is np.ndarray:
+        # The same as `where`, which branches at each entry and is slow on a random condition.
+        return (g.view(_INTEGER_OF_SIZE[g.itemsize]) * condition).view(g.dtype)
+    return where(condition, g, 0.0)
 
 
 def zero_wins(product: Any, factor: Any) -> Any:
@@ -36,13 +43,10 @@ def zero_wins(product: Any, factor: Any) -> Any:
 # Arithmetic
 
 add: Op = Op(
-    "add", operator.add, np.add,
-    (lambda g, out, x, y: g, lambda g, out, x, y: g),
-    text="{0} + {1}", latex="{0} + {1}",
-)  # fmt: skip
+    "add", operator.add, np.add, (unchanged, unchanged), text="{0} + {1}", latex="{0} + {1}"
+)
 subtract: Op = Op(
-    "subtract", operator.sub, np.subtract,
-    (lambda g, out, x, y: g, lambda g, out, x, y: -g),
+    "subtract", operator.sub, np.subtract, (unchanged, lambda g, out, x, y: -g),
     text="{0} − {1}", latex="{0} - {1}",
 )  # fmt: skip
 multiply: Op = Op(
@@ -67,7 +71,7 @@ negative: Op = Op(
     "negative", operator.neg, np.negative, (lambda g, out, x: -g,), text="−{0}", latex="-{0}"
 )
 identity: Op = Op(
-    "identity", operator.pos, np.positive, (lambda g, out, x: g,),
+    "identity", operator.pos, np.positive, (unchanged,),
     text="{0}", latex="{0}", logits="moves",
 )  # fmt: skip
 square: Op = Op(
@@ -88,7 +92,7 @@ hypot: Op = Op(
 )  # fmt: skip
 remainder: Op = Op(
     "remainder", operator.mod, np.remainder,
-    (lambda g, out, x, y: g, lambda g, out, x, y: -g * rint((x - out) / y)),
+    (unchanged, lambda g, out, x, y: -g * rint((x - out) / y)),
 )  # fmt: skip
 
 # Exponentials and logarithms
@@ -131,8 +135,8 @@ sigmoid: Op = Op(
     text="σ({0})", latex=r"\sigma({0})", logits="squashes",
 )  # fmt: skip
 relu: Op = Op(
-    "relu", lambda x: 0.0 if x <= 0 else x, lambda x: np.maximum(x, 0.0),
-    (lambda g, out, x: only(x > 0, g),),
+    "relu", lambda x: 0.0 if x <= 0.0 else x, lambda x: np.maximum(x, 0.0),
+    (lambda g, out, x: only(x > 0.0, g),),
 )  # fmt: skip
 leaky_relu: Op = Op(
     "leaky_relu",

@@ -15,7 +15,7 @@ _OTHER_NUMBERS = (Real, Decimal, np.bool_)
 def is_number(x: object) -> bool:
     """Whether this is one plain real number."""
     return type(x) in NUMBER_TYPES or (
-        not isinstance(x, Node | np.ndarray) and isinstance(x, _OTHER_NUMBERS)
+        not isinstance(x, (Node, np.ndarray)) and isinstance(x, _OTHER_NUMBERS)
     )
 
 

@@ -5,7 +5,9 @@ Start reading here. The derivatives themselves are in `ops.py`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+import threading
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from autograd import logits, ops
@@ -19,7 +21,50 @@ from autograd.reals import as_float, is_number
 # The gradient before any backward pass. It equals 0, and `is` tells it from a computed 0.
 NOT_YET = float("0")
 
-_new = object.__new__
+# Threads may share leaves, and `grad += share` is several steps. They take turns.
+writing_gradients = threading.RLock()
+
+
+def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Value | float], Value]:
+    """The method behind `a + b` or the like: compute the number, and record where it came from.
+
+    Most nodes are made here, so this does for the usual case what `record` does for all.
+    """
+    kernel: Any = op.scalar
+
+    def method(self: Value, other: Any) -> Value:
+        a = self
+        x = self._data
+        if type(other) is Value:
+            b = other
+            y = other._data
+        elif type(other) is float or type(other) is int:
+            b = PLAIN
+            y = other
+        else:
+            return self._binary(op, other, self) if reflected else self._binary(op, self, other)
+        if reflected:
+            a, x, b, y = b, y, a, x
+        try:
+            data = kernel(x, y)
+        except DOMAIN_ERRORS:
+            data = op.on_floats(x, y)
+        if not ((a.requires_grad or b.requires_grad) and is_recording()):
+            return record(data, op, a, b, x, y, False)
+        out = _blank()
+        out._data = data
+        out._notes = None
+        out.grad = NOT_YET
+        out.serial = next_serial()
+        out.requires_grad = True
+        out.op = op
+        out._a = a
+        out._b = b
+        out._x = x
+        out._y = y
+        return out
+
+    return method
 
 
 class Value(Operators["Value | float"]):
@@ -33,7 +78,7 @@ class Value(Operators["Value | float"]):
     """
 
     # A result keeps its operands, a and b, and the numbers x and y that they held at the time.
-    # With more than two operands, a and x are sequences.
+    # With one operand, b is PLAIN. With more than two, a and x are sequences and b is None.
     __slots__ = ("_a", "_b", "_x", "_y", "grad")
 
     _data: float
@@ -42,6 +87,8 @@ class Value(Operators["Value | float"]):
     _x: Any
     _y: Any
     grad: float
+    params: Params = NO_PARAMS
+    shape: tuple[int, ...] = ()
 
     def __init__(self, data: float, label: str | None = None) -> None:
         self._data = data if type(data) is float else as_float(data)
@@ -62,7 +109,7 @@ class Value(Operators["Value | float"]):
     def data(self, data: float) -> None:
         if is_tracing():
             refuse_while_tracing("Setting .data", "Return the new value instead.")
-        if self.op is not None or self._notes is not None:
+        if self.op is not None or not self.requires_grad:  # a result, under no_grad or not
             self._keep_output()
         self._data = data if type(data) is float else as_float(data)
 
@@ -73,13 +120,20 @@ class Value(Operators["Value | float"]):
     def backward(self, seed: float = 1.0) -> None:
         """Add ∂self/∂v to `v.grad`, for every leaf v that this was computed from."""
         check_differentiable(self)
-        backpropagate([(self, as_float(seed))])
+        with writing_gradients:
+            backpropagate([(self, as_float(seed))])
 
     def zero_grad(self) -> None:
         """Forget the gradient."""
         self.grad = NOT_YET
 
     # The forward pass. Each operation computes its number and records where it came from.
+
+    __add__, __radd__ = _operator(ops.add), _operator(ops.add, reflected=True)
+    __sub__, __rsub__ = _operator(ops.subtract), _operator(ops.subtract, reflected=True)
+    __mul__, __rmul__ = _operator(ops.multiply), _operator(ops.multiply, reflected=True)
+    __truediv__, __rtruediv__ = _operator(ops.divide), _operator(ops.divide, reflected=True)
+    __pow__, __rpow__ = _operator(ops.power), _operator(ops.power, reflected=True)
 
     def _unary(self, op: Op) -> Value:
         x = self._data
@@ -101,38 +155,17 @@ class Value(Operators["Value | float"]):
         return record(float(op.on_floats(x, y)), op, a, b, x, y, requires_grad)
 
     def _apply(self, op: Op, inputs: tuple[Any, ...], params: Params) -> Any:
+        if op.scalar is not None and op.arity == 1:
+            return self._unary(op)
         if op.scalar is None or not all(isinstance(x, Value) or is_number(x) for x in inputs):
             return Op.on_arrays(op, inputs, params)  # with an array involved, the result is one
-        if op.arity == 1:
-            return self._unary(op)
-        nodes, numbers, requires_grad = split(inputs)
+        nodes = [x if isinstance(x, Value) else PLAIN for x in inputs]
+        numbers = [float(data_of(x)) for x in inputs]
         data = float(op.on_floats(*numbers))
-        requires_grad = requires_grad and op.differentiable
+        requires_grad = any(node.requires_grad for node in nodes) and op.differentiable
         if op.arity == 2:
             return record(data, op, nodes[0], nodes[1], numbers[0], numbers[1], requires_grad)
         return record(data, op, nodes, None, numbers, None, requires_grad)
-
-    # + and × are most of every graph, so they go straight to `record`.
-
-    def __add__(self, other: Value | float) -> Value:
-        if type(other) is Value:
-            x, y = self._data, other._data
-            wanted = self.requires_grad or other.requires_grad
-            return record(x + y, ops.add, self, other, x, y, wanted)
-        if type(other) is float or type(other) is int:
-            x = self._data
-            return record(x + other, ops.add, self, PLAIN, x, other, self.requires_grad)
-        return self._binary(ops.add, self, other)
-
-    def __mul__(self, other: Value | float) -> Value:
-        if type(other) is Value:
-            x, y = self._data, other._data
-            wanted = self.requires_grad or other.requires_grad
-            return record(x * y, ops.multiply, self, other, x, y, wanted)
-        if type(other) is float or type(other) is int:
-            x = self._data
-            return record(x * other, ops.multiply, self, PLAIN, x, other, self.requires_grad)
-        return self._binary(ops.multiply, self, other)
 
     # The record, as pictures and other passes read it.
 
@@ -156,14 +189,6 @@ class Value(Operators["Value | float"]):
         return (self._x,) if self.op.arity == 1 else tuple(self._x)
 
     @property
-    def params(self) -> Params:
-        return NO_PARAMS
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return ()
-
-    @property
     def has_grad(self) -> bool:
         return self.grad is not NOT_YET
 
@@ -178,6 +203,9 @@ class Value(Operators["Value | float"]):
 
     __hash__ = Operators.__hash__
 
+    def __reduce_ex__(self, protocol: object) -> Any:
+        return "PLAIN" if self is PLAIN else self.__reduce__()  # there must be only one
+
     def __repr__(self) -> str:
         label = "" if self.label is None else f", label={self.label!r}"
         if not self.requires_grad:
@@ -189,24 +217,25 @@ class Value(Operators["Value | float"]):
 PLAIN = Value(0.0)
 PLAIN.requires_grad = False
 
+_blank: Callable[[], Value] = functools.partial(object.__new__, Value)
+
 
 def record(data: float, op: Op, a: Any, b: Any, x: Any, y: Any, requires_grad: bool) -> Value:
     """Make the node for an operation's result."""
-    out: Value = _new(Value)
+    out = _blank()
     out._data = data
     out._notes = None
     out.grad = NOT_YET
     out.serial = next_serial()
-    if (requires_grad and is_recording()) or keeps_inputs(op):
+    out.requires_grad = requires_grad = requires_grad and is_recording()
+    if requires_grad or keeps_inputs(op):
         out.op = op
         out._a = a
         out._b = b
         out._x = x
         out._y = y
-        out.requires_grad = requires_grad and is_recording()
     else:
         out.op = None
-        out.requires_grad = False
     return out
 
 
@@ -215,16 +244,10 @@ def keeps_inputs(op: Op) -> bool:
     return (is_recording() and op.differentiable) or is_tracing()
 
 
-def split(operands: Sequence[Any]) -> tuple[list[Value], list[float], bool]:
-    """The operands' nodes, their numbers, and whether any of them gets a gradient."""
-    nodes = [x if isinstance(x, Value) else PLAIN for x in operands]
-    numbers = [as_float(data_of(x)) for x in operands]
-    return nodes, numbers, any(node.requires_grad for node in nodes)
-
-
 def check_differentiable(root: Operators[Any]) -> None:
     """Refuse a backward pass that could only do nothing."""
-    refuse_while_tracing("Calling backward()", "Use grad or value_and_grad.")
+    if is_tracing():
+        refuse_while_tracing("Calling backward()", "Use grad or value_and_grad.")
     if not root.requires_grad:
         raise ValueError(
             "backward() found no gradient to compute: this result is a constant. It was made "
@@ -242,36 +265,46 @@ def backpropagate(seeds: Sequence[tuple[Value, float]]) -> None:
     results.sort(key=by_serial, reverse=True)
     for node in results:
         g = node.grad
-        if g == 0.0:
-            continue  # a branch not taken contributes exactly 0, even if it holds a nan
         op: Op = node.op  # type: ignore[assignment]
+        a, b = node._a, node._b
+        if g == 0.0:  # a branch not taken contributes exactly 0, even if it holds a nan
+            for source in a if b is None else (a, b):
+                if source.grad is NOT_YET and source.requires_grad:
+                    source.grad = 0.0
+            continue
+        if op.passes_on:
+            if a.requires_grad:
+                a.grad += g
+            if b.requires_grad:
+                b.grad += g
+            continue
         out = node._data if node._notes is None else node.output
         if op.arity == 2:
-            a, b, x, y = node._a, node._b, node._x, node._y
+            left, right = op.rules
             if a.requires_grad:
                 try:
-                    a.grad += op.rules[0](g, out, x, y)
+                    a.grad += left(g, out, node._x, node._y)
                 except DOMAIN_ERRORS:
-                    a.grad += on_float64(op.rules[0], g, out, x, y)
+                    a.grad += on_float64(left, g, out, node._x, node._y)
             if b.requires_grad:
                 try:
-                    b.grad += op.rules[1](g, out, x, y)
+                    b.grad += right(g, out, node._x, node._y)
                 except DOMAIN_ERRORS:
-                    b.grad += on_float64(op.rules[1], g, out, x, y)
+                    b.grad += on_float64(right, g, out, node._x, node._y)
         elif op.arity == 1:
             try:
-                node._a.grad += op.rules[0](g, out, node._x)
+                a.grad += op.rules[0](g, out, node._x)
             except DOMAIN_ERRORS:
-                node._a.grad += on_float64(op.rules[0], g, out, node._x)
+                a.grad += on_float64(op.rules[0], g, out, node._x)
         elif op.slopes is not None:
-            for a, slope in zip(node._a, op.slopes(out, node._x)):  # noqa: B905 (a third faster)
-                if a.requires_grad:
-                    a.grad += g * slope
+            for source, slope in zip(a, op.slopes(out, node._x)):  # noqa: B905 (a third faster)
+                if source.requires_grad:
+                    source.grad += g * slope
         else:
-            wanted = [position for position, a in enumerate(node._a) if a.requires_grad]
+            wanted = [position for position, source in enumerate(a) if source.requires_grad]
             shares = op.pull_back(g, out, node._x, wanted, NO_PARAMS)
             for position, share in zip(wanted, shares, strict=True):
-                node._a[position].grad += share
+                a[position].grad += share
 
 
 def _reset_results(roots: list[Value]) -> list[Value]:
@@ -281,8 +314,18 @@ def _reset_results(roots: list[Value]) -> list[Value]:
     for node in found:
         node.grad = zero
     for node in found:  # the list grows as we go, in place of recursion
-        for source in node._a if node._b is None else (node._a, node._b):
-            if source.op is not None and source.grad is not zero and source.requires_grad:
-                source.grad = zero
-                found.append(source)
+        a, b = node._a, node._b
+        if b is None:
+            for source in a:
+                if source.op is not None and source.grad is not zero and source.requires_grad:
+                    source.grad = zero
+                    found.append(source)
+            continue
+        # The same for b and a, written out: a loop over two takes twice as long.
+        if b.op is not None and b.grad is not zero and b.requires_grad:
+            b.grad = zero
+            found.append(b)
+        if a.op is not None and a.grad is not zero and a.requires_grad:
+            a.grad = zero
+            found.append(a)
     return found

@@ -72,6 +72,11 @@ def cross_entropy(
     >>> round(cross_entropy([Value(0), Value(3), Value(-2), Value(1)], 3).data, 6)
     2.175515
     """
+    if from_logits and sample_weight is None and _are_logits_and_classes(prediction, target):
+        try:
+            return ag.softmax_cross_entropy(prediction, target)
+        except IndexError:
+            pass  # the general way names the row
     scores, target = _operands(prediction, target)
     if scores.ndim == 1 and target.size == 1:
         scores = scores.reshape(1, -1)
@@ -133,9 +138,20 @@ def _binary_surprise(from_logits: bool, prediction: Any, y: Any) -> Any:
     z = prediction if origin is None else origin.node
     label = ag.rint(y)
     surprise = ag.softplus(_signed(1 - 2 * label, z))
-    if isinstance(y, Node) or np.any(label != y):  # a target between 0 and 1 adds a straight line
+    if isinstance(y, Node) or np.count_nonzero(
+        label != y
+    ):  # a target between 0 and 1 adds a straight line
         return surprise + _times(label - y, z)
     return surprise
+
+
+def _are_logits_and_classes(scores: Any, target: Any) -> bool:
+    """The usual case in training, which the engine has as one node."""
+    if type(scores) is not Tensor or type(target) is not np.ndarray or scores.logits:
+        return False
+    shape = scores.shape
+    rows_match = len(shape) == 2 and target.shape == shape[:1]
+    return rows_match and shape[0] > 0 and shape[1] > 1 and target.dtype.kind == "i"
 
 
 def _log_probabilities(scores: Any, from_logits: bool) -> Any:

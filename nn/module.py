@@ -152,9 +152,12 @@ class Affine(Stage):
 
     def apply(self, x: Any, *weights: Any) -> Any:
         weight, bias = weights
-        if x.shape[-1:] != weight.shape[1:]:
-            raise self._wrong_width(x.shape)
-        return linear(x, weight, bias)
+        try:
+            return linear(x, weight, bias)
+        except ValueError:
+            if x.shape[-1:] != weight.shape[1:]:
+                raise self._wrong_width(x.shape) from None
+            raise
 
     def _wrong_width(self, shape: tuple[int, ...]) -> ValueError:
         given = f"rows of {shape[-1]} (shape {shape})" if len(shape) > 1 else (*shape, 1)[0]

@@ -1,12 +1,14 @@
 """Indexing, and its reverse: adding gradients back at the places that were read."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.node import Node, data_of, shape_of
+from autograd.arrays.shapes import asarray
+from autograd.node import Node, data_of
 from autograd.operation import Array, Op
 
 # A key such as [2, :, rows] is kept as the pattern (2, slice(None), ARRAY), and `rows` becomes an
@@ -56,22 +58,26 @@ def _gather(
     return [INDEX(g, *inputs[edges[k] : edges[k + 1]], key=keys[k]) for k in wanted]
 
 
-def _pick(x: Array, classes: Array) -> Array:
-    rows, columns = x.shape
+@functools.lru_cache(maxsize=16)
+def _row_numbers(rows: int) -> Array:
+    return np.arange(rows)
+
+
+def flat_places(classes: Array, shape: tuple[int, ...]) -> Array:
+    """Where each row's class lies in a flattened matrix."""
+    rows, columns = shape
     try:
-        places = np.ravel_multi_index((np.arange(rows), classes), x.shape)
+        return np.ravel_multi_index((_row_numbers(rows), classes), shape)
     except ValueError:
         row = int(np.argmax((classes < 0) | (classes >= columns)))
         raise IndexError(
             f"Row {row} asks for class {classes[row]}, but the classes are 0 to {columns - 1}."
         ) from None
-    picked: Array = x.take(places)
-    return picked
 
 
 def _place(g: Array, classes: Array, columns: int) -> Array:
-    out = np.zeros((len(g), columns), g.dtype)
-    out[np.arange(len(g)), classes] = g
+    out = np.zeros((len(classes), columns), g.dtype)
+    out[_row_numbers(len(classes)), classes] = g
     return out
 
 
@@ -84,7 +90,7 @@ SCATTER: Op = Op(
     "scatter", None, _scatter, (), joint_rule=_gather, elementwise=False, takes_indices=True
 )
 PICK: Op = Op(
-    "pick", None, _pick, (),
+    "pick", None, lambda x, classes: x.take(flat_places(classes, x.shape)), (),
     joint_rule=lambda g, out, inputs, wanted: [PLACE(g, inputs[1], columns=inputs[0].shape[1])],
     elementwise=False, takes_indices=True,
 )  # fmt: skip
@@ -100,7 +106,7 @@ def index(x: Any, key: Any) -> Any:
     pattern: list[Any] = []
     arrays = []
     for part in key if isinstance(key, tuple) else (key,):
-        if part is None or part is Ellipsis or isinstance(part, slice | int):
+        if part is None or part is Ellipsis or isinstance(part, (int, slice)):
             pattern.append(part)
         elif isinstance(part, np.integer):
             pattern.append(int(part))
@@ -128,10 +134,18 @@ def scatter(patches: Sequence[Patch], shape: tuple[int, ...]) -> Any:
 
 def pick(x: Any, classes: Any) -> Any:
     """One entry from each row: `x[i, classes[i]]`. A class outside the row raises IndexError."""
-    classes = _as_positions(classes)
-    if len(shape_of(x)) != 2 or classes.shape != x.shape[:1]:
+    return PICK(*rows_and_classes(x, classes))
+
+
+def rows_and_classes(x: Any, classes: Any) -> tuple[Any, Any]:
+    """A matrix and one whole number for each of its rows, checked."""
+    x = asarray(x)
+    if not (type(classes) is np.ndarray and classes.dtype.kind == "i"):
+        classes = _as_positions(classes)
+    shape = x.shape
+    if len(shape) != 2 or classes.shape != shape[:1]:
         raise ValueError(
-            f"pick needs a matrix and one class for each row, but the shapes are {shape_of(x)} "
+            f"Expected a matrix and one class for each row, but the shapes are {x.shape} "
             f"and {classes.shape}."
         )
-    return PICK(x, classes)
+    return x, classes

@@ -9,7 +9,7 @@ import numpy as np
 from autograd import ops
 from autograd.arrays.shapes import Axes, as_tuple, asarray, ravel
 from autograd.node import data_of, shape_of
-from autograd.operation import Array, Op
+from autograd.operation import Array, Op, unchanged
 
 # Below this many entries in all, planning an einsum takes longer than doing it.
 _WORTH_PLANNING = 4096
@@ -26,13 +26,22 @@ def _matmul(x: Array, y: Array) -> Any:
         ) from None
 
 
+def _dot(x: Any, y: Any) -> Any:
+    """The product of two matrices. Rules call it often, mostly on arrays."""
+    return x.dot(y) if type(y) is np.ndarray else MATMUL(x, y)
+
+
 def _left_rule(g: Any, out: Any, x: Any, y: Any) -> Any:
+    if x.ndim == y.ndim == 2:
+        return _dot(g, y.T)
     if y.ndim == 1:
         return g * y if x.ndim == 1 else g[..., None] * y
     return MATMUL(g[..., None, :] if x.ndim == 1 else g, y.mT)
 
 
 def _right_rule(g: Any, out: Any, x: Any, y: Any) -> Any:
+    if x.ndim == y.ndim == 2:
+        return _dot(x.T, g)
     if x.ndim == 1:
         return g * x if y.ndim == 1 else x[:, None] * g[..., None, :]
     return MATMUL(g[..., None, :], x) if y.ndim == 1 else MATMUL(x.mT, g)
@@ -80,9 +89,9 @@ MATMUL: Op = Op(
 LINEAR: Op = Op(
     "linear", None, lambda x, weight, bias: x.dot(weight.T) + bias,
     (
-        lambda g, out, x, weight, bias: MATMUL(g, weight),
-        lambda g, out, x, weight, bias: MATMUL(g.T, x),
-        lambda g, out, x, weight, bias: g,
+        lambda g, out, x, weight, bias: _dot(g, weight),
+        lambda g, out, x, weight, bias: _dot(g.T, x),
+        unchanged,
     ),
     text="{0} @ {1}ᵀ + {2}", latex=r"{0} \, {1}^{{\top}} + {2}", elementwise=False,
 )  # fmt: skip
@@ -98,8 +107,8 @@ def linear(x: Any, weight: Any, bias: Any) -> Any:
     """A layer's `x @ weight.T + bias`. For a batch of rows it is one node."""
     x, weight, bias = asarray(x), asarray(weight), asarray(bias)
     shape = weight.shape
-    if x.ndim == len(shape) == 2 and x.shape[1] == shape[1] and bias.shape == shape[:1]:
-        return LINEAR(x, weight, bias)
+    if len(shape) == 2 == x.ndim and bias.shape == shape[:1]:
+        return LINEAR.on(weight, (x, weight, bias))
     return MATMUL(x, weight.T) + bias
 
 

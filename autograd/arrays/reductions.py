@@ -1,5 +1,6 @@
 """Operations along axes: sums, extremes, norms and the softmax family."""
 
+import functools
 import math
 from typing import Any
 
@@ -33,12 +34,30 @@ def _kept(reduced: Any, x: Any, axis: Axis) -> Any:
     return RESHAPE(reduced, shape=tuple([1 if k in axis else n for k, n in enumerate(x.shape)]))
 
 
+# NumPy pays for each row of a reduction, however short. Classroom matrices are mostly short rows,
+# so the next two kernels go round that.
+_SHORT = 32
+
+
+@functools.lru_cache(maxsize=64)
+def _ones(shape: int | tuple[int, int], dtype: np.dtype[Any]) -> Array:
+    return np.ones(shape, dtype)
+
+
 def _sum(x: Array, axis: Axis, keepdims: Any = True) -> Any:
+    if type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind == "f":
+        rows, columns = x.shape
+        if axis == (0,) and rows <= _SHORT * _SHORT:
+            return _ones((1, rows) if keepdims else rows, x.dtype).dot(x)
+        if axis == (1,) and columns <= _SHORT:
+            return x.dot(_ones((columns, 1) if keepdims else columns, x.dtype))
     return np.add.reduce(x, axis, keepdims=keepdims)
 
 
-def _max(x: Array, axis: Axis, keepdims: Any = True) -> Any:
-    return np.maximum.reduce(x, axis, keepdims=keepdims)
+def _max(x: Array, axis: Axis) -> Any:
+    if axis == (1,) and x.ndim == 2 and x.shape[1] <= _SHORT // 2 <= len(x):
+        return np.maximum.reduce(x.T.copy())[:, None]
+    return np.maximum.reduce(x, axis, keepdims=True)
 
 
 def _logsumexp(x: Array, axis: Axis, keepdims: bool) -> Any:
@@ -62,9 +81,11 @@ def _spread(g: Any, x: Any, axis: Axis) -> Any:
     return BROADCAST(_kept(g, x, axis), shape=shape_of(x))
 
 
-def _share_among_ties(g: Any, x: Any, out: Any, axis: Axis) -> Any:
-    winners = out == x if shape_of(x) else True
-    count = SUM(CAST(winners, dtype=np.result_type(data_of(x))), axis=axis, keepdims=True)
+def _share_among_ties(g: Any, x: Any, beaten: Any, axis: Axis) -> Any:
+    if not shape_of(x):
+        return g
+    winners = beaten == 0  # where the result is nan, nothing is beaten
+    count = SUM(CAST(winners, dtype=x.dtype), axis=axis, keepdims=True)
     return ops.where(winners, g / count, 0.0)
 
 
@@ -103,8 +124,8 @@ MEAN: Op = Op(
     elementwise=False,
 )  # fmt: skip
 PROD = _reduction("prod", np.prod, lambda g, out, x, axis: g * _product_of_others(x, axis))
-MAX = _reduction("max", np.max, lambda g, out, x, axis: _share_among_ties(g, x, out, axis))
-MIN = _reduction("min", np.min, lambda g, out, x, axis: _share_among_ties(g, x, out, axis))
+MAX = _reduction("max", np.max, lambda g, out, x, axis: _share_among_ties(g, x, x < out, axis))
+MIN = _reduction("min", np.min, lambda g, out, x, axis: _share_among_ties(g, x, x > out, axis))
 NORM = _reduction(
     "norm",
     lambda x, axis, keepdims: np.sqrt(_sum(np.square(x), axis, keepdims)),

@@ -2,15 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import DTypeLike
 
 from autograd.node import Node, shape_of
-from autograd.operation import Array, Op
-from autograd.reals import as_real_array
+from autograd.operation import Array, Op, unchanged
+from autograd.reals import as_float_array, as_real_array
 
 Axes = int | Sequence[int]
 
@@ -28,6 +29,9 @@ def _stack(*parts: Any, axis: int) -> Array:
 
 
 def _unstack(g: Any, out: Any, parts: Sequence[Any], wanted: Sequence[int], axis: int) -> list[Any]:
+    if type(g) is np.ndarray and type(parts[0]) is float:  # Values, which may be many
+        numbers = g.tolist()
+        return [numbers[position] for position in wanted]
     before = (slice(None),) * axis
     return [g[(*before, position)] for position in wanted]
 
@@ -50,12 +54,12 @@ TRANSPOSE: Op = Op(
 )  # fmt: skip
 BROADCAST: Op = Op(
     "broadcast_to", None, _broadcast,
-    (lambda g, out, x, shape: g,),  # the backward pass undoes every broadcast, this one too
+    (unchanged,),  # the backward pass undoes every broadcast, this one too
     elementwise=False, logits="moves",
 )  # fmt: skip
 CAST: Op = Op(
     "astype", None, lambda x, dtype: np.asarray(x, dtype),
-    (lambda g, out, x, dtype: g,),  # and it gives every gradient its node's type
+    (unchanged,),  # and it gives every gradient its node's type
     logits="moves",
 )  # fmt: skip
 STACK: Op = Op("stack", None, _stack, (), joint_rule=_unstack, elementwise=False, logits="moves")
@@ -67,9 +71,11 @@ CONCATENATE: Op = Op(
 
 def asarray(x: Any) -> Any:
     """A node as it is, nested lists that hold nodes as a Tensor, and the rest as an array."""
-    if isinstance(x, Node):
+    if isinstance(x, Node) or (type(x) is np.ndarray and x.dtype.kind in "fiub"):
         return x
-    if isinstance(x, np.ndarray) and x.dtype == object:
+    if isinstance(x, Iterator):
+        x = list(x)
+    elif isinstance(x, np.ndarray) and x.dtype == object:
         x = x.tolist()
     if not _holds_nodes(x):
         return as_real_array(x)
@@ -103,6 +109,11 @@ def as_tuple(sizes: Axes) -> tuple[int, ...]:
 def reshape(x: Any, shape: Axes) -> Any:
     """The same entries in a new shape. One size may be -1."""
     return RESHAPE(x, shape=as_tuple(shape))
+
+
+def astype(x: Any, dtype: DTypeLike) -> Any:
+    """The same entries as float32 or float64."""
+    return CAST(x, dtype=as_float_array(0, dtype).dtype)
 
 
 def ravel(x: Any) -> Any:
@@ -156,8 +167,8 @@ def broadcast_to(x: Any, shape: Axes) -> Any:
 
 def stack(parts: Iterable[Any], axis: int = 0) -> Any:
     """Join Values, or arrays of one shape, along a new axis."""
-    parts = [part if isinstance(part, Node | float) else asarray(part) for part in parts]
-    shapes = set(map(shape_of, parts))
+    parts = [part if isinstance(part, (Node, float)) else asarray(part) for part in parts]
+    shapes = {getattr(part, "shape", ()) for part in parts}
     if len(shapes) != 1:
         raise ValueError(f"stack needs one or more parts of one shape, but got {sorted(shapes)}.")
     return STACK(*parts, axis=normalize_axis_index(axis, len(shapes.pop()) + 1))

@@ -288,6 +288,13 @@ _ARRAYS = [
         function=lambda g, classes: indexing.PLACE(g, classes, columns=3), numpy=False,
     ),
     array_operation(
+        "cross_entropy",
+        lambda x, classes: np.mean(special.logsumexp(x, 1) - x[np.arange(len(x)), classes]),
+        sample((4, 3), classes=CLASSES), sample((1, 3), classes=CLASSES[:1]),
+        sample((40, 3), classes=np.tile(CLASSES, 10)),
+        function=autograd.softmax_cross_entropy, numpy=False,
+    ),
+    array_operation(
         "matmul", np.matmul,
         sample((3,), (3,)), sample((2, 3), (3,)), sample((3,), (3, 2)), sample((2, 3), (3, 4)),
         sample((1, 3), (3, 1)), sample((2, 2, 3), (3, 2)), sample((2, 1, 2, 3), (2, 3, 1)),

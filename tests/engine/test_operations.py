@@ -48,7 +48,7 @@ def test_every_operation_has_a_record():
 @pytest.mark.parametrize("record", RECORDS.values(), ids=repr)
 def test_a_record_runs_its_own_operation(record):
     sample = record.samples[0]
-    with tracing():
+    with tracing(not record.op.differentiable):  # comparisons are nodes only in a trace
         out = record.function(*map(Tensor, record.draw(sample)), **sample.options)
     assert record.op in [node.op for node in graph_order(out)]
 
