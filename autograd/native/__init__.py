@@ -3,7 +3,7 @@
 The stages, in order, each a file:
 
     trace        run the function once, on stand-in nodes
-    lower        turn each operation into loops over arrays (`program` is their language)
+    lower        turn each operation into loops (see `program` and `translations`)
     simplify     drop trivial, repeated and dead work
     tabulate     turn a very long scalar program into a table and one loop
     latency      shorten the chains in a shorter one

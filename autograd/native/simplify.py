@@ -27,6 +27,7 @@ class Builder:
 
     def __init__(self) -> None:
         self.arrays: list[Array] = []
+        self.checks: list[Array] = []  # needed for their effect, though nothing reads them
         self._made: dict[Hashable, Array] = {}
         self._shortcuts: dict[tuple[str, Array], View] = {}
 
@@ -92,6 +93,12 @@ class Builder:
         array = self.add("map", name, looped[0].shape, dtype, looped)
         return View(array, shape, tuple([Index(axis) for axis in axes]))
 
+    def apply(self, name: str, x: View, *others: View | float) -> View:
+        """An elementwise operation in the type of `x`."""
+        dtype = x.array.dtype
+        rest = [y if isinstance(y, View) else self.number(y, dtype) for y in others]
+        return self.map(name, dtype, x, *rest)
+
     def shortcut(self, name: str, operand: View, result: View) -> None:
         """Note that `name` of this array, if it is ever asked for, is cheaper as `result`."""
         if operand.squeezed().is_plain:
@@ -150,7 +157,7 @@ class Builder:
 
     def needed_for(self, roots: Iterable[Array]) -> list[Array]:
         """The arrays that the roots depend on, in order."""
-        needed = set(roots)
+        needed = {*roots, *self.checks}
         for array in reversed(self.arrays):
             if array in needed:
                 for view in array.operands:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from autograd.functions import constant
-from autograd.native.lower import Lowering, dtype_of
+from autograd.native.lower import Lowering
 from autograd.native.program import Array, Program, View, whole, without_ones
+from autograd.native.translations import dtype_of
 from autograd.node import Node, data_of, next_serial, shape_of
 from autograd.tensor import constant_tensor
 
@@ -78,4 +79,4 @@ class Trace:
             build.add("write", "write", port.shape, port.dtype, (view,), port)
             for port, view in self._writes
         ]
-        return Program(build.needed_for([*writes, *self._lowering.checks]), self.ports)
+        return Program(build.needed_for(writes), self.ports)

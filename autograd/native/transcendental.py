@@ -108,7 +108,7 @@ def log(x: Register) -> Register:
 def log1p(x: Register) -> Register:
     rounded = x + 1
     lost = (x - (rounded - 1)) / rounded  # what rounding 1 + x took from the logarithm
-    return log(rounded) + lost.equals(lost).choose(lost, 0)
+    return (log(rounded) + lost.equals(lost).choose(lost, 0)).intrinsic("copysign", x)
 
 
 def from_c(name: str) -> Callable[..., Register]:
@@ -127,7 +127,7 @@ def from_c(name: str) -> Callable[..., Register]:
 def _small_sine(r: Register) -> Register:
     """For r up to π/2."""
     series = _polynomial(r * r, [(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 11)])
-    return (r * r * r).times_plus(series, r)
+    return (r * r * r).times_plus(series, r).intrinsic("copysign", r)  # for the sake of -0.0
 
 
 def _small_cosine(r: Register) -> Register:

@@ -15,7 +15,7 @@ from scipy import special
 import autograd as ag
 import nn
 from autograd import Tensor, TraceError, Value, grad, jit, no_grad, primitive, value_and_grad
-from autograd.native import lower
+from autograd.native import translations
 from autograd.native.compiled import MOST_VERSIONS
 from tests.native.compare import assert_same, check
 
@@ -193,7 +193,7 @@ def test_products_of_awkward_sizes(shape):
 
 
 def test_large_products_go_to_blas(monkeypatch):
-    monkeypatch.setattr(lower, "_BLAS_FROM", 100)
+    monkeypatch.setattr(translations, "_BLAS_FROM", 100)
     f = value_and_grad(lambda x, w: np.sum(np.tanh(x @ w.T)), (0, 1))
     inputs = RNG.normal(size=(2, 9, 11))
     check(f, inputs)
