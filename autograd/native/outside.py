@@ -39,6 +39,7 @@ _WRAPPED = ("__func__", "__self__", "__wrapped__", "args", "fget", "func", "keyw
 _BOOKKEEPING = {
     "__abstractmethods__", "__annotations__", "__class__", "__dataclass_fields__",
     "__dataclass_params__", "__dict__", "__doc__", "__module__", "__orig_bases__", "__repr__",
+    "__delattr__", "__getstate__", "__reduce__", "__setattr__", "__setstate__",
     "__signature__", "__slotnames__", "__slots__", "__str__", "__weakref__", "_abc_impl",
 }  # fmt: skip
 _CONSTRUCTORS = {"__init__", "__new__", "__post_init__"}

@@ -19,7 +19,9 @@ IMPURE_NAMES = {
     "numpy": {"datetime64", "fromfile", "genfromtxt", "load", "loadtxt", "memmap", "random"},
 }
 # With one of these, code can read any attribute without naming it.
-_REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "getattr", "replace", "vars"}
+_REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "replace", "vars"}
+# What follows `getattr(x,` when the name is a bare string: the call, or a default.
+_PLAIN_GETATTR = [["LOAD_CONST", then] for then in ("CALL", "LOAD_CONST", "PRECALL")]
 
 
 class Mentions(NamedTuple):
@@ -28,27 +30,33 @@ class Mentions(NamedTuple):
     variables: set[str]  # global ones
     attributes: set[str]  # and strings, which may be given to getattr
     imports: set[str]
-
-    @property
-    def reflects(self) -> bool:
-        return not _REFLECTION.isdisjoint(self.variables | self.attributes)
+    reflects: bool  # whether it can read attributes that it does not name
 
 
 @functools.lru_cache(maxsize=1024)
 def mentions(code: types.CodeType) -> Mentions:
-    found = Mentions(set(), {text for text in code.co_consts if isinstance(text, str)}, set())
-    for instruction in dis.get_instructions(code):
+    variables, imports = set(), set()
+    attributes = {text for text in code.co_consts if isinstance(text, str)}
+    instructions = list(dis.get_instructions(code))
+    reflects = False
+    for k, instruction in enumerate(instructions):
+        name = instruction.argval
         if instruction.opname == "IMPORT_NAME":
-            found.imports.add(instruction.argval)
+            imports.add(name)
         elif "GLOBAL" in instruction.opname or instruction.opname == "LOAD_NAME":
-            found.variables.add(instruction.argval)
+            variables.add(name)
+            if name == "getattr":  # getattr(x, "lr") is only x.lr, but getattr(x, key) is anything
+                after = [i.opname for i in instructions[k + 2 : k + 4]]
+                reflects |= after not in _PLAIN_GETATTR
         elif instruction.opcode in dis.hasname:
-            found.attributes.add(instruction.argval)
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            for names, more in zip(found, mentions(inner), strict=True):
-                names.update(more)
-    return found
+            attributes.add(name)
+    for inner in [mentions(x) for x in code.co_consts if isinstance(x, types.CodeType)]:
+        variables |= inner.variables
+        attributes |= inner.attributes
+        imports |= inner.imports
+        reflects |= inner.reflects
+    reflects |= not _REFLECTION.isdisjoint(variables | attributes)
+    return Mentions(variables, attributes, imports, reflects)
 
 
 def home_of(thing: Any) -> str:

@@ -120,8 +120,8 @@ def matmul(build: Builder, node: Any, x: View, y: View) -> View | None:
 
 
 def linear(build: Builder, node: Any, x: View, weight: View, bias: View) -> View | None:
-    product = product(build, [x, weight], ["ik", "jk"], "ij")
-    return product and build.apply("add", product, bias)
+    sums = product(build, [x, weight], ["ik", "jk"], "ij")
+    return sums and build.apply("add", sums, bias)
 
 
 def softmax(build: Builder, x: View, axis: Sequence[int]) -> tuple[View, View]:
