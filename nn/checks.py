@@ -43,7 +43,7 @@ def unknown(kind: str, given: object, names: Iterable[str]) -> ValueError:
 
 def check_entries(name: str, array: Array, valid: Any, expected: str) -> None:
     """Raise for the first entry that is not valid, naming its row."""
-    if not np.all(valid):
+    if np.count_nonzero(valid) < array.size:
         array = np.atleast_1d(array)
         place = np.unravel_index(np.argmin(valid), array.shape)
         column = f", column {place[1]}" if array.ndim == 2 and array.shape[1] > 1 else ""
@@ -54,6 +54,8 @@ def check_entries(name: str, array: Array, valid: Any, expected: str) -> None:
 
 def as_numbers(name: str, given: Any) -> Array:
     """Lists, arrays, data frames or nodes as an array of real numbers, outside any graph."""
+    if type(given) is np.ndarray and given.dtype.kind in "fiub":
+        return given
     try:
         array: Array = data_of(asarray(given if isinstance(given, Node) else _listed(given)))
     except (TypeError, ValueError) as error:

@@ -44,8 +44,8 @@ class BuiltIn:
 
     def outputs(self, weights: Weights, X: Any) -> Tensor:
         """The outputs for the rows of X."""
-        h: Tensor = X if isinstance(X, Tensor) else constant_tensor(X)
-        rest = iter(weights)
+        h: Tensor = _as_tensor(X)
+        rest = map(_as_tensor, weights)
         for stage in self.stages:
             affine = isinstance(stage, Affine)
             h = stage.apply(h, next(rest), next(rest)) if affine else stage.apply(h)
@@ -57,7 +57,13 @@ class BuiltIn:
 
     def loss_and_gradients(self, weights: Weights, X: Any, score: Score) -> tuple[Any, Weights]:
         """The loss, and its gradient at each array of weights."""
-        return value_and_grad(self.loss)(weights, X, score)
+        if is_tracing():
+            return value_and_grad(self.loss)(weights, X, score)
+        # The same, without its copies and containers, which cost as much as a small network does.
+        leaves = list(map(constant_tensor, weights))
+        for leaf in leaves:
+            leaf.requires_grad = True
+        return _backward(self.loss(leaves, X, score)), [leaf.grad for leaf in leaves]
 
 
 class OwnCode:
@@ -80,22 +86,26 @@ class OwnCode:
     def loss_and_gradients(self, weights: Weights, X: Any, score: Score) -> tuple[Any, Weights]:
         if is_tracing():
             return value_and_grad(self.loss)(weights, X, score)
-        with recording():
-            loss = self.loss(weights, X, score)
-        if not loss.requires_grad:
-            raise ValueError(
-                "The loss does not depend on the model's parameters through the graph, so there "
-                "is no gradient. Avoid .data, .item() and detach() in forward, or use nn.anneal."
-            )
         self._zero_grad()
-        loss.backward()
+        loss = _backward(self.loss(weights, X, score))
         gradients = self.packing.grads()
         self._zero_grad()
-        return float(data_of(loss)), gradients
+        return loss, gradients
 
     def _zero_grad(self) -> None:
         for p in self.packing.parameters:
             p.zero_grad()
+
+
+def _backward(loss: Any) -> float:
+    """Run the backward pass, and give the loss as a number."""
+    if not loss.requires_grad:
+        raise ValueError(
+            "The loss does not depend on the model's parameters through the graph, so there is no "
+            "gradient. Avoid no_grad, .data, .item() and detach(), or search with nn.anneal."
+        )
+    loss.backward()
+    return float(data_of(loss))
 
 
 def as_function(model: Module, X: Array, own_code: bool = False) -> BuiltIn | OwnCode:
@@ -116,6 +126,11 @@ def as_function(model: Module, X: Array, own_code: bool = False) -> BuiltIn | Ow
     if stages is not None and len(packing.blocks) == len(blocks) and not own_code:
         return BuiltIn(stages, packing)
     return OwnCode(model, packing, X)
+
+
+def _as_tensor(x: Any) -> Tensor:
+    """An operation copies a plain array, lest it change. Ours never do."""
+    return x if isinstance(x, Tensor) else constant_tensor(x)
 
 
 def _layers_in(model: Module) -> list[Any]:

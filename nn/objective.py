@@ -139,7 +139,9 @@ class Objective:
 
     def _penalised(self, loss: Any, weights: Weights) -> Any:
         for w, rate in zip(weights, self.penalties, strict=True):
-            if rate is not None:
+            if type(rate) is float:
+                loss = loss + rate * w.ravel().dot(w.ravel())
+            elif rate is not None:
                 loss = loss + (rate * w * w).sum()
         return loss
 

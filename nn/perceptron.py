@@ -34,7 +34,7 @@ class MPNeuron(Module):
         if numbers.ndim != 1 or not numbers.size:
             raise ValueError(f"Give one weight for each input, not shape {numbers.shape}.")
         self.w = [Value(w, f"w{subscript(i)}") for i, w in enumerate(numbers.tolist(), 1)]
-        self.theta = Value(as_finite("threshold", threshold).item(), "θ")
+        self.theta = Value(threshold, "θ")
         group = Group("neuron", "neuron")
         for p in self.parameters():
             p.group = group
@@ -216,8 +216,8 @@ def _as_mlp(layers: Sequence[Sequence[MPNeuron]]) -> MLP:
     )
 
 
-AND = MPNeuron([1, 1], threshold=2)
-OR = MPNeuron([1, 1], threshold=0.5)
-NOT = MPNeuron([-0.6, 0], threshold=-0.5)  # of x₁; the second input is ignored
-NAND = MPNeuron([-1, -1], threshold=-1.5)
+AND = MPNeuron(np.array([1, 1]), threshold=2)
+OR = MPNeuron(np.array([1, 1]), threshold=0.5)
+NOT = MPNeuron(np.array([-0.6, 0]), threshold=-0.5)  # of x₁; the second input is ignored
+NAND = MPNeuron(np.array([-1, -1]), threshold=-1.5)
 XOR = Circuit([OR, NAND], AND)

@@ -128,7 +128,13 @@ def anneal(
             candidate = point + move
             proposed = search.loss_at(candidate)
             # Metropolis: an exponential `luck` exceeds Δ/T with probability exp(−Δ/T).
-            if proposed <= current + T * luck:
+            accepted = proposed <= current + T * luck
+            if proposed == current:
+                # Step units make plateaus. Drifting freely there, the weights would soon be too
+                # large for a move to matter, so level moves lean towards where the search began.
+                drift = _squared(candidate - search.start) - _squared(point - search.start)
+                accepted = drift <= 2 * step_size**2 * luck
+            if accepted:
                 point, current = candidate, proposed
             search.record(current)
             history.temperature.append(T)
@@ -143,6 +149,10 @@ def _geometric(factor: float) -> Callable[[int], float]:
     if factor > 1:
         raise ValueError(f"cooling is the factor on T, so it is 1 at most, not {factor:g}.")
     return lambda move: factor**move
+
+
+def _squared(vector: Array) -> float:
+    return float(vector.dot(vector))
 
 
 def _typical(changes: Array) -> float:

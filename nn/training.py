@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from autograd.mode import recording
 from autograd.operation import Array, Function
 from nn.checks import Seed, count, generator, unknown
 from nn.functional import Weights
@@ -98,7 +99,7 @@ def fit(
     run.track_accuracy = track_accuracy and objective.criterion.classifies
     callbacks = [callbacks] if callable(callbacks) else list(callbacks)
     orders = row_orders(rows, stream if shuffle and batch_size < rows else None, run.now.epochs)
-    with np.errstate(all="ignore"), Progress(progress, epochs, "epoch") as bar:
+    with recording(), np.errstate(all="ignore"), Progress(progress, epochs, "epoch") as bar:
         try:
             run.begin()
             for done in range(1, epochs + 1):
