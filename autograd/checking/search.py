@@ -109,7 +109,8 @@ class Search:
             part = np.zeros_like(direction)
             part[entries] = direction[entries]
             seen = estimate(self._along(part), trial.height, trial.noise, found.step)
-            return np.array([seen.left, seen.right]) - float(parts[entries].sum())
+            claim = parts[entries].sum()
+            return np.array([seen.left - claim, seen.right - claim])
 
         def size(miss: Array) -> float:
             return float(np.nan_to_num(np.abs(miss).sum(), nan=math.inf))

@@ -13,6 +13,22 @@ from autograd.arrays import indexing
 from autograd.operation import Op, Params
 from autograd.worked.writing import Math
 
+# A rule that says math.log(2) hands over 0.693…, which nobody would write.
+KNOWN_NUMBERS = {
+    math.pi: Math("π", r"\pi"),
+    math.log(2): Math("log(2)", r"\log(2)"),
+    math.log(10): Math("log(10)", r"\log(10)"),
+}
+
+OPPOSITE: dict[Op | str, Op] = {
+    ops.less: ops.greater_equal,
+    ops.less_equal: ops.greater,
+    ops.greater: ops.less_equal,
+    ops.greater_equal: ops.less,
+    ops.equal: ops.not_equal,
+    ops.not_equal: ops.equal,
+}
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Symbol:
@@ -66,6 +82,8 @@ def tidy(op: Op, *operands: Formula, **params: Any) -> Formula:
             return Call(opposite, (x, tidy(ops.negative, y)))
         case ops.power, (_, 0.0):
             return 1.0
+        case ops.equal, (Call(Op() as test, compared), 0.0) if test in OPPOSITE:
+            return Call(OPPOSITE[test], compared)
         case ops.where, (condition, 1.0, 0.0):
             return condition
     return Call(op, operands, params)
@@ -134,11 +152,3 @@ def _multiplied(number: float, factors: list[Formula]) -> Formula:
     for factor in powers[1:]:
         product = Call(ops.multiply, (product, factor))
     return product
-
-
-# A rule that says math.log(2) hands over 0.693…, which nobody would write.
-KNOWN_NUMBERS = {
-    math.pi: Math("π", r"\pi"),
-    math.log(2): Math("log(2)", r"\log(2)"),
-    math.log(10): Math("log(10)", r"\log(10)"),
-}

@@ -16,7 +16,7 @@ from autograd.mode import recording, tracing
 from autograd.node import Node, data_of, shape_of
 from autograd.operation import Op, Params
 from autograd.tensor import constant_tensor
-from autograd.worked.algebra import Call, Formula, Symbol, tidy
+from autograd.worked.algebra import OPPOSITE, Call, Formula, Symbol, tidy
 from autograd.worked.terms import Term
 from autograd.worked.writing import write_data, write_derivative, write_name
 
@@ -24,15 +24,6 @@ _MOST_PARTS = 60  # past this, a formula explains nothing
 
 # Their rules reuse the result to save work, but tables of derivatives spell it out: −a / b².
 _SPELLED_OUT = (ops.divide, ops.power, ops.sqrt, ops.exp)
-
-_OPPOSITE = {
-    ops.less: ops.greater_equal,
-    ops.less_equal: ops.greater,
-    ops.greater: ops.less_equal,
-    ops.greater_equal: ops.less,
-    ops.equal: ops.not_equal,
-    ops.not_equal: ops.equal,
-}
 
 
 class Rule(NamedTuple):
@@ -153,9 +144,9 @@ class _Reader:
         return x.op in (ops.identity, ops.nan_guard, shapes.CAST)
 
     def _note(self, condition: Formula, holds: bool) -> None:
-        if not isinstance(condition, Call) or condition.op not in _OPPOSITE:
+        if not isinstance(condition, Call) or condition.op not in OPPOSITE:
             return
-        fact = condition if holds else Call(_OPPOSITE[condition.op], condition.operands)
+        fact = condition if holds else Call(OPPOSITE[condition.op], condition.operands)
         at_least = Call(ops.greater_equal, fact.operands)
         at_most = Call(ops.less_equal, fact.operands)
         self.conditions.append(fact)

@@ -60,6 +60,7 @@ class Piece(NamedTuple):
     text_binding: int = ATOM
     latex_binding: int = ATOM
     is_array: bool = False
+    product: str = ""  # the sign that joins it, if it is a product or a quotient
 
     def held(self, text_binding: int, latex_binding: int) -> Math:
         """This, in brackets unless it holds together as tightly as asked."""
@@ -151,28 +152,33 @@ def _operator(op: Op, formulas: Sequence[Formula], operands: Sequence[Piece]) ->
         text, latex = "{0} ⊙ {1}", r"{0} \odot {1}"
     elif op is ops.equal and any(operand.is_array for operand in operands):
         text = "{0} == {1}"
+    product = text.split()[1] if binding == PRODUCT else ""
 
     parts = []
     for position, (formula, operand) in enumerate(zip(formulas, operands, strict=True)):
         text_need = latex_need = needs[position]
         if position and binding in (SUM, PRODUCT) and operand.math.text.startswith("−"):
             latex_need = POWER
-            if binding == SUM or " " in operand.math.text or isinstance(formula, Call):
+            if binding == SUM or operand.product or isinstance(formula, Call):
                 text_need = POWER  # but 2 · −3 is clear enough in a line of text
-        elif op is ops.multiply and re.search(
-            " [/@·] " if entrywise else " [/@] ", operand.math.text
-        ):
-            text_need = SIGNED  # a reader wants a different kind of product set apart
+        elif op is ops.multiply and operand.product not in ("", product):
+            text_need = SIGNED  # a reader wants another kind of product set apart
             latex_need = SIGNED if entrywise else latex_need
         parts.append(operand.held(text_need, latex_need))
     text = text.format(*[part.text for part in parts])
-    if op is not ops.divide:
-        return Piece(Math(text, latex.format(*[part.latex for part in parts])), binding, binding)
+    if op is ops.divide:
+        latex, latex_binding = _fraction(*operands)
+    else:
+        latex, latex_binding = latex.format(*[part.latex for part in parts]), binding
+    return Piece(Math(text, latex), binding, latex_binding, product=product)
 
-    above, below = (operand.math.latex for operand in operands)
-    if above.startswith("-") and operands[0].latex_binding >= PRODUCT:
-        return Piece(Math(text, "-" + latex.format(above[1:], below)), binding, SIGNED)
-    return Piece(Math(text, latex.format(above, below)), binding, POWER)
+
+def _fraction(above: Piece, below: Piece) -> tuple[str, int]:
+    """A quotient in LaTeX, where the line does the work of brackets and a minus goes in front."""
+    top, bottom = above.math.latex, below.math.latex
+    if top.startswith("-") and above.latex_binding >= PRODUCT:
+        return rf"-\frac{{{top[1:]}}}{{{bottom}}}", SIGNED
+    return rf"\frac{{{top}}}{{{bottom}}}", POWER
 
 
 def _power(base: Piece, exponent: Piece) -> Piece:
