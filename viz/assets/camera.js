@@ -2,7 +2,7 @@
 
 class Camera {
   static LARGEST_FIT = 2.4; // pixels per unit
-  static READABLE = 0.8;
+  static READABLE = 0.68;
 
   constructor(svg) {
     const { width, height } = svg.viewBox.baseVal;
@@ -26,7 +26,7 @@ class Camera {
 
   get fitScale() {
     const { width, height } = this.screen;
-    return Math.max(0.01, Math.min(width / this.width, (height - 24) / this.height, Camera.LARGEST_FIT));
+    return Math.max(0.01, Math.min(width / this.width, (height - 8) / this.height, Camera.LARGEST_FIT));
   }
 
   apply() {
@@ -36,7 +36,7 @@ class Camera {
 
   fit() {
     this.scale = this.fitScale;
-    [this.x, this.y] = [this.width / 2, this.height / 2 + 12 / this.scale];
+    [this.x, this.y] = [this.width / 2, this.height / 2];
     this.apply();
   }
 
@@ -53,7 +53,7 @@ class Camera {
     const slide = (at, start, length, pixels, whole) => {
       const half = pixels / this.scale / 2;
       if (start - 30 >= at - half && start + length + 30 <= at + half) return at;
-      return whole < 2 * half ? whole / 2 : Math.min(Math.max(start + length / 2, half), whole - half + 24);
+      return whole < 2 * half ? whole / 2 : Math.min(Math.max(start + length / 2, half), whole - half);
     };
     this.x = slide(this.x, x, width, room.width, this.width);
     this.y = slide(this.y, y, height, room.height, this.height);

@@ -131,7 +131,8 @@ function lightPaths(start) {
   }
   Player.pause();
   stage.classList.add("tracing");
-  if (!byId("question").hidden) return; // the sum over paths would give the answer away
+  if (isPressed(byId("quiz"))) return; // the sum over paths would give answers away
+  camera.follow(null);
   write({ phase: "paths", source: cards[start].source, ...cards[start].paths });
 }
 

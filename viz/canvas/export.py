@@ -7,6 +7,8 @@ Pango, which finds a font for each script in a label.
 import io
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from viz.canvas import graphviz_process
 from viz.canvas.shapes import Box, Canvas, Curve, Group, Point, Shape, Text, rounded
 from viz.canvas.text import printable
@@ -43,7 +45,7 @@ def to_gif(frames: Sequence[Canvas], seconds: Sequence[float]) -> bytes:
     files = graphviz_process.run([_as_dot(frame, 1) for frame in frames], "png", "nop2")
     # One palette for all frames keeps colours steady and lets the file store only what changes.
     palette = Image.new("P", (1, 1))
-    palette.putpalette(_blends())
+    palette.putpalette(_gif_colours())
     first, *rest = (
         Image.open(io.BytesIO(file))
         .convert("RGB")
@@ -58,15 +60,16 @@ def to_gif(frames: Sequence[Canvas], seconds: Sequence[float]) -> bytes:
     return gif.getvalue()
 
 
-def _blends() -> list[int]:
-    """Each colour of the theme fading into the paper, as the smooth edges of shapes do."""
-    paper = bytes.fromhex(LIGHT["paper"][1:])
-    return [
-        round(light + (channel - light) * step / 16)
-        for colour in LIGHT.values()
-        for step in range(1, 17)
-        for channel, light in zip(bytes.fromhex(colour[1:]), paper, strict=True)
-    ]
+def _gif_colours() -> bytes:
+    """The theme's colours, and each fading into the paper as the smooth edges of shapes do."""
+    exact = np.array([list(bytes.fromhex(colour[1:])) for colour in LIGHT.values()])
+    shares = np.linspace(0.05, 0.95, 15)[:, None, None]
+    blends = (shares * exact + (1 - shares) * list(bytes.fromhex(LIGHT["paper"][1:]))).reshape(
+        -1, 3
+    )
+    # Pillow matches colours only roughly, and would take a close blend for the colour itself.
+    is_apart = np.abs(blends[:, None] - exact).max(axis=2).min(axis=1) > 8
+    return np.vstack([exact, blends[is_apart]]).round().astype(np.uint8).tobytes()
 
 
 def _as_dot(canvas: Canvas, output_per_point: float) -> str:
@@ -114,9 +117,9 @@ def _commands(shape: Shape, left: float, top: float, scale: float) -> Iterator[s
 
 def _outline(box: Box) -> list[Point]:
     x, y, right, bottom = box.rect.x, box.rect.y, box.rect.right, box.rect.bottom
-    # It starts and ends part-way along the top, so that all four corners are turns.
-    start = (box.rect.centre[0], y)
+    # Going round to the first corner again makes a turn of all four. The spare ends are cut off.
     corners = [(x, y), (right, y), (right, bottom), (x, bottom), (x, y), (right, y)]
+    start = (box.rect.centre[0], y)
     return [start, *rounded(corners, box.radius)[1:-3], start, start, start]
 
 

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 from viz.canvas.shapes import Box, Rect, Shape, Text
 from viz.canvas.text import shorten, width, wrap
-from viz.graph.layout import Direction, Footprint
+from viz.graph.layout import Direction
 from viz.graph.numbers import Cell, shape_text
 from viz.graph.scene import Card, Row
 from viz.graph.script import Entry, Script, Tag, Tone
+from viz.graph.slots import Footprint
 from viz.theme import Colour
 
 TINTS: dict[Tone, Colour] = {
@@ -30,7 +31,7 @@ _LONGEST_LINE = 190
 _STACK = 4  # the offset of the cards that peep out behind a folded one
 
 
-class Slot(NamedTuple):
+class Field(NamedTuple):
     rect: Rect
     tone: Literal["value", "gradient"]
     entries: list[Entry]
@@ -54,46 +55,48 @@ class Face:
         self.heading = _heading(card)
         top = self.heading[-1].y + 9 if self.heading else _RIM
         least_width = max([width(t.text, t.size, t.bold) + 18 for t in self.heading], default=0)
-        self.slots: list[Slot] = []
+        self.fields: list[Field] = []
         self.labels: list[Text] = []
         arrange = self._stack if len(card.rows) == 1 else self._table
         self.body = Rect(0, 0, *arrange(script, top, least_width))
         self.badge = self._place_badge()
 
-    def _cells(self, script: Script, row: Row) -> list[Slot]:
+    def _cells(self, script: Script, row: Row) -> list[Field]:
         """The row's value and, if it gets one, its gradient, each at its least size."""
         wanted: list[tuple[Literal["value", "gradient"], list[Entry]]]
         wanted = [("value", script.values[row])]
         if script.with_gradients and row.requires_grad:
             wanted.append(("gradient", script.gradients[row]))
-        slots = []
+        fields = []
         for tone, entries in wanted:
             sizes = [self._least, *(_cell_size(entry.cell) for entry in entries)]
-            slots.append(Slot(Rect(0, 0, *map(max, zip(*sizes, strict=True))), tone, entries, row))
-        return slots
+            fields.append(
+                Field(Rect(0, 0, *map(max, zip(*sizes, strict=True))), tone, entries, row)
+            )
+        return fields
 
     def _stack(self, script: Script, y: float, least_width: float) -> tuple[float, float]:
-        slots = self._cells(script, self.card.rows[0])
-        inner = max(least_width - 2 * _RIM, *(slot.rect.width for slot in slots))
-        for slot in slots:
-            self.slots.append(slot._replace(rect=Rect(_RIM, y, inner, slot.rect.height)))
-            y += slot.rect.height + 2
+        fields = self._cells(script, self.card.rows[0])
+        inner = max(least_width - 2 * _RIM, *(field.rect.width for field in fields))
+        for field in fields:
+            self.fields.append(field._replace(rect=Rect(_RIM, y, inner, field.rect.height)))
+            y += field.rect.height + 2
         return inner + 2 * _RIM, y - 2 + _RIM
 
     def _table(self, script: Script, y: float, least_width: float) -> tuple[float, float]:
         rows = [self._cells(script, row) for row in self.card.rows]
         labels = [_row_label(row) for row in self.card.rows]
         columns = [
-            max(slots[k].rect.width for slots in rows if k < len(slots))
+            max(fields[k].rect.width for fields in rows if k < len(fields))
             for k in range(max(map(len, rows)))
         ]
         cells_width = sum(columns) + 2 * len(columns) - 2 + _RIM
         left = max(max(width(x, _ENTRY_SIZE) for x in labels) + 20, least_width - cells_width)
-        for label, slots in zip(labels, rows, strict=True):
+        for label, fields in zip(labels, rows, strict=True):
             height, x = self._least[1], left
             self.labels.append(Text(left - 7, y + height / 2, label, _ENTRY_SIZE, anchor="end"))
-            for slot, column in zip(slots, columns, strict=False):
-                self.slots.append(slot._replace(rect=Rect(x, y, column, height)))
+            for field, column in zip(fields, columns, strict=False):
+                self.fields.append(field._replace(rect=Rect(x, y, column, height)))
                 x += column + 2
             y += height + 2
         return left + cells_width, y - 2 + _RIM
@@ -113,7 +116,7 @@ class Face:
 
     @property
     def outline(self) -> Rect:
-        """All the room that it needs. Links meet it in the middle, so it is symmetric about them."""
+        """All the room that it needs."""
         body, badge = self.body, self.badge or self.body
         tags = max([width(tag.text, _SMALL, bold=True) + 12 for tag in self.tags], default=0)
         behind = 2 * _STACK * (self.card.is_folded and not self.card.is_quiet)
@@ -123,7 +126,8 @@ class Face:
             side = max(side, -badge.x)
             return Rect(-side, badge.y, body.width + 2 * side, body.height + below - badge.y)
         left = min(badge.x, -side)
-        return Rect(left, -below, body.width + side - left, body.height + 2 * below)
+        above = below if self.card.part.computed else 0  # symmetry keeps the main line straight
+        return Rect(left, -above, body.width + side - left, above + body.height + below)
 
     @property
     def footprint(self) -> Footprint:
@@ -132,7 +136,8 @@ class Face:
             outlet = outline.bottom - body.bottom
             return Footprint(outline.height, outline.width, inlet.y - outline.y, outlet, 18)
         outlet = outline.right - body.right
-        return Footprint(outline.width, outline.height, inlet.x - outline.x, outlet, 18)
+        sag = outline.centre[1] - body.centre[1]
+        return Footprint(outline.width, outline.height, inlet.x - outline.x, outlet, 18, sag)
 
     def shapes(self) -> list[Shape]:
         """All that stays the same from frame to frame."""
@@ -143,7 +148,7 @@ class Face:
         behind = [2 * _STACK, _STACK] if self.card.is_folded else []
         shapes: list[Shape] = [Box(self.body.moved(d, d), "card", "line", 7, 0.7) for d in behind]
         shapes.append(Box(self.body, "card", "line", 7, 1.2))
-        shapes += [Box(slot.rect, TINTS[slot.tone], radius=4.5) for slot in self.slots]
+        shapes += [Box(field.rect, TINTS[field.tone], radius=4.5) for field in self.fields]
         return shapes + words
 
     def badge_shapes(self) -> list[Shape]:
@@ -155,12 +160,12 @@ class Face:
     def halo(self, colour: Colour) -> Shape:
         return Box(self.body.grown(1), stroke=colour, radius=8, weight=3)
 
-    def write(self, slot: Slot, entry: Entry) -> list[Shape]:
+    def write(self, field: Field, entry: Entry) -> list[Shape]:
         cell = entry.cell
         colour: Colour = (
-            "local" if entry.is_update else "muted" if self.card.is_quiet else slot.tone
+            "local" if entry.is_update else "muted" if self.card.is_quiet else field.tone
         )
-        x, y = slot.rect.centre
+        x, y = field.rect.centre
         if len(cell) == len(cell[0]) == 1:
             return [Text(x, y, cell[0][0], _SIZE, colour)]
         columns = _column_widths(cell)

@@ -40,8 +40,8 @@ def to_digraph(script: Script, direction: Direction, notes: Sequence[str]) -> An
                 cluster.node(ids[card])
     for link in scene.links:
         derivative = script.labels.get(link)
-        label = derivative and f"<{_text(derivative[1], 'local')}>"
-        graph.edge(ids[link.source], ids[link.target], label)
+        text = f"<{_text(derivative[1], 'local')}>" if derivative else None
+        graph.edge(ids[link.source], ids[link.target], text)
     return graph
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from viz.canvas.shapes import Box, Canvas, Group, Rect, Shape, Text, around, arrow
 from viz.graph.cards import Face, chip, chip_size
-from viz.graph.layout import Direction, Size, lay_out
+from viz.graph.layout import Direction, lay_out
 from viz.graph.scene import Card
 from viz.graph.script import FOREVER, Script, Spotlight
+from viz.graph.slots import Size
 from viz.theme import Colour
 
 _MARGIN = 12
@@ -89,11 +90,12 @@ class Drawing:
             shapes: list[Shape] = [self._on(x, [self._faces[x].halo(tone)]) for x in light.cards]
             for link in light.links:
                 curve = self._layout.curves[link]  # a gradient flows against the arrow
+                shapes.append(arrow(curve, "paper", 2)[-1])  # hides the arrow's own head
                 shapes += arrow(curve[::-1] if light.backward else curve, tone, 3.2)
             for row in light.rows:
                 card = self.script.scene.card_of(row.terms[0])
-                slots = [x for x in self._faces[card].slots if x.row is row and x.tone == tone]
-                shapes.append(self._on(card, [Box(x.rect, None, tone, 4.5, 1.4) for x in slots]))
+                fields = [x for x in self._faces[card].fields if x.row is row and x.tone == tone]
+                shapes.append(self._on(card, [Box(x.rect, None, tone, 4.5, 1.4) for x in fields]))
             yield Piece(Group(shapes, data={"role": "light"}), frame, frame + 1)
 
     def _cards(self) -> Iterator[Piece]:
@@ -103,10 +105,10 @@ class Drawing:
     def _writing(self) -> Iterator[Piece]:
         for card, face in self._faces.items():
             of = self.number[card]
-            for slot in face.slots:
-                ends = [*(entry.start for entry in slot.entries[1:]), FOREVER]
-                for entry, end in zip(slot.entries, ends, strict=False):
-                    group = self._on(card, face.write(slot, entry), role=slot.tone, of=of)
+            for field in face.fields:
+                ends = [*(entry.start for entry in field.entries[1:]), FOREVER]
+                for entry, end in zip(field.entries, ends, strict=False):
+                    group = self._on(card, face.write(field, entry), role=field.tone, of=of)
                     yield Piece(group, entry.start, end)
             for index, tag in enumerate(face.tags):
                 later = (x.start for x in face.tags[index + 1 :] if x.topic == tag.topic)

@@ -46,7 +46,7 @@ def fold(network: Network, detail: Detail, on_slide: bool) -> Partition:
         partition = _fold_repeats(_fold_sums(partition))
         if tidy.holds(partition):
             return partition
-    steps: list[Callable[[Partition], Partition]] = [_fold_chains, _fold_middle]
+    steps: list[Callable[[Partition], Partition]] = [_fold_chains, _fold_middle, _fold_leaves]
     for step in steps:
         if not room.holds(partition):
             partition = step(partition)
@@ -96,7 +96,9 @@ def _fold_repeats(partition: Partition) -> Partition:
     served: dict[Part, set[tuple[int, int]]] = defaultdict(set)
     for part in reversed(partition.parts):
         last = part.terms[-1]
-        what = part.group or (part.kind, last.op, last.requires_grad)
+        what = (
+            part if part.group or part.kind == "input" else (part.kind, last.op, last.requires_grad)
+        )
         role = roles[part] = known.setdefault((what, frozenset(served[part])), len(known))
         if part.kind == "term" and last.op and last.op.arity and last.op.name != "add":
             for position, x in enumerate(last.inputs):
@@ -131,6 +133,12 @@ def _fold_middle(partition: Partition) -> Partition:
     computed = [part for part in partition.parts if partition.sources[part]]
     middle = _with_own_leaves(computed[_KEPT_AT_ENDS:-_KEPT_AT_ENDS], partition)
     return partition.merged(dict.fromkeys(middle, "middle"), "middle")
+
+
+def _fold_leaves(partition: Partition) -> Partition:
+    """What is left too large after that has a crowd of leaves."""
+    leaves = [part for part in partition.parts if not part.computed]
+    return partition.merged({part: part.terms[0].requires_grad for part in leaves}, "repeat")
 
 
 def _with_own_leaves(parts: list[Part], partition: Partition) -> list[Part]:

@@ -19,11 +19,11 @@ def forward_marks(scene: Scene) -> dict[Card, str]:
     marks: dict[Card, str] = {}
     for term in scene.explanation.terms:
         fault = _fault(term.data)
-        if fault and all(_fault(x.data) not in (fault, "nan") for x in term.inputs):
-            # A constant inf is deliberate, as in a mask or an open bound.
-            if term.op is not None or term.requires_grad or fault == "nan":
-                card = scene.card_of(term)
-                marks.setdefault(card, f"{fault} begins {_where(card, term, scene)}")
+        if not fault or (fault == "inf" and term.op is None and not term.requires_grad):
+            continue  # a constant inf is deliberate, as in a mask or an open bound
+        if all(_fault(x.data) not in (fault, "nan") for x in term.inputs):
+            card = scene.card_of(term)
+            marks.setdefault(card, f"{fault} begins {_where(card, term, scene)}")
     return marks
 
 
@@ -66,10 +66,12 @@ def _dead_ends(steps: list[Step]) -> Iterator[Term]:
     for result, own in groupby(steps, attrgetter("result")):
         assert result.op is not None
         # A weight whose input happens to be 0 is idle for this sample, which is no fault.
-        idle = result.op.name == "multiply" and any(x.op is None for x in result.inputs)
-        if result.op.elementwise and not idle and _nonzero(result.grad):
-            if not any(_nonzero(step.contribution) for step in own):
-                yield result
+        idle = result.op.name == "multiply" and not any(
+            x.op and x.requires_grad for x in result.inputs
+        )
+        could_pass = result.op.elementwise and not idle and _nonzero(result.grad)
+        if could_pass and not any(_nonzero(step.contribution) for step in own):
+            yield result
 
 
 def _nonzero(data: Any) -> bool:
@@ -84,6 +86,6 @@ def _fault(data: Any) -> str:
 
 
 def _where(card: Card, term: Term, scene: Scene) -> str:
-    if not card.is_folded:
+    if not card.is_folded or card.part.group is not None:
         return "here"
     return "at " + shorten(scene.forward[term].symbols.text if term.op else term.name, 36)

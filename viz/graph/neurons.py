@@ -78,16 +78,18 @@ class Network:
             if self.uses[home] == 1:
                 members[home].append(term)
         for (group, stage), terms in members.items():
-            biases = [x.name for x in terms if x.group is group and x.name.startswith("b")]
             results = [x for x in terms if x.op is not None and x not in self.weights]
-            letters = "ah" if is_activation(results[-1]) else "a"
-            for letter, term in zip(letters, results[-len(letters) :], strict=True):
-                name = letter + biases[0][1:] if biases else term.name
+            inputs = [x for term in results for x in term.inputs]
+            letters = {x: "W" if len(x.shape) > 1 else "b" for x in inputs if x in self.weights}
+            last = results[-2:] if is_activation(results[-1]) else results[-1:]
+            letters.update(zip(last, "ah", strict=False))
+            index = _index(group, terms)
+            for term, letter in letters.items() if index is not None else ():
+                name = f"{letter}{index}"
                 if not term.named and name not in taken and term is not self.terms[-1]:
-                    term.name = name
+                    term.name, term.named = name, True
                     taken.add(name)
-            plain = [x for term in results for x in term.inputs if x in self.plain_inputs]
-            for term in plain if stage == 1 else ():
+            for term in (x for x in inputs if x in self.plain_inputs and stage == 1):
                 name = "X" if term.shape else f"x{subscript(self.plain_inputs[term][2] + 1)}"
                 if name not in taken:  # each neuron's copy of an input gets the same name
                     term.name, term.named = name, True
@@ -113,6 +115,14 @@ class Network:
 
 def layer_of(group: Group) -> Group:
     return group.parent or group
+
+
+def _index(group: Group, terms: list[Term]) -> str | None:
+    """What follows the b in the name of the group's bias. A layer has only the superscript."""
+    for term in terms:
+        if term.group is not None and term.name.startswith("b"):
+            return term.name[1:] if term.group is group else term.name[1:].rstrip("₀₁₂₃₄₅₆₇₈₉")
+    return None
 
 
 def _activates(term: Term, weights: dict[Term, Group]) -> bool:

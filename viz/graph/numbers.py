@@ -13,7 +13,7 @@ Cell: TypeAlias = list[list[str]]  # rows of entries
 
 _MOST_COLUMNS = 4
 _MOST_LINES = 4
-_MOST_GIVEN = 64
+MOST_GIVEN = 64
 
 
 def cell(data: Sequence[Any], digits: int, entries: bool = True) -> Cell:
@@ -52,10 +52,10 @@ def summary(data: Any, digits: int) -> str:
 
 def entries_of(data: Any, digits: int) -> str:
     """Like `summary`, but with the entries of any array that a person could work with."""
-    if not np.ndim(data) or np.size(data) > _MOST_GIVEN:
+    if not np.ndim(data) or np.size(data) > MOST_GIVEN:
         return summary(data, digits)
     write = partial(format_number, digits=digits)
-    text = np.array2string(data, separator=", ", formatter={"all": write}, threshold=_MOST_GIVEN)
+    text = np.array2string(data, separator=", ", formatter={"all": write}, threshold=MOST_GIVEN)
     return " ".join(text.split())
 
 

@@ -22,6 +22,7 @@ _SYMBOLS = {
     "minimum": "min", "matmul": "@", "transpose": "T", "index": "[ ]", "log_sum_exp": "logsumexp",
 }  # fmt: skip
 _ORDER_IS_FREE = {"add", "multiply", "maximum", "minimum", "log_sum_exp", "hypot", "logaddexp"}
+_MOST_OPERANDS = 8  # that each have a link of their own
 _MOST_ROWS = 6  # of one kind, before they share a row
 
 
@@ -60,7 +61,7 @@ class Card:
 class Link:
     source: Card
     target: Card
-    position: int  # which operand it is. Links that are folded together all have 0.
+    position: int  # which operand it is. It is 0 for a bundle.
 
 
 class Scene:
@@ -72,13 +73,17 @@ class Scene:
         network = Network(explanation)
         network.name_terms()
         self._partition = partition = fold(network, detail, on_slide)
+        if any(part.group or part.kind == "repeat" for part in partition.parts):
+            self._renumber()
         cards = {part: self._card(part) for part in partition.parts}
         self.cards = list(cards.values())
         self._cards = cards
         self.depth = partition.depth()
         self.row_of = {x: row for card in self.cards for row in card.rows for x in row.terms}
         self.links = [link for card in self.cards for link in self._links_into(card)]
-        self._cluster(network)
+        # Boxes around a few tensor operations would cost a slide more room than they are worth.
+        if not (on_slide and all(group.kind == "layer" for group, _ in network.uses)):
+            self._cluster(network)
 
     def card_of(self, term: Term) -> Card:
         return self._cards[self._partition.part_of[term]]
@@ -86,9 +91,14 @@ class Scene:
     def link_of(self, result: Term, position: int) -> Link | None:
         """The link that brings an operand to its result. None if both are on one card."""
         source, target = self.card_of(result.inputs[position]), self.card_of(result)
-        return (
-            None if source is target else Link(source, target, 0 if target.is_folded else position)
-        )
+        if source is target:
+            return None
+        return Link(source, target, 0 if self.is_bundled(result, position) else position)
+
+    def is_bundled(self, result: Term, position: int) -> bool:
+        """Whether an edge shares its link with all the others between the same two cards."""
+        crowded = len(result.inputs) > _MOST_OPERANDS
+        return crowded or self.card_of(result).is_folded or not self.shows(result.inputs[position])
 
     def shows(self, term: Term) -> bool:
         """Whether the term has a row to itself."""
@@ -96,7 +106,7 @@ class Scene:
 
     def standing_for(self, term: Term) -> Term:
         """The term itself, or the whole weighted sum if it is a piece of one in a folded neuron."""
-        if term.op is None or term.node is None or self.card_of(term).part.kind != "neuron":
+        if term.op is None or term.node is None or self.card_of(term).part.group is None:
             return term
         return self.explanation.term_of(term.node)
 
@@ -111,11 +121,22 @@ class Scene:
         used = {x for y, part in part_of.items() for x in y.inputs if part_of[x] is not part}
         return used | {self.explanation.root}
 
+    def _renumber(self) -> None:
+        """Hand the shortest made-up names to the terms that stay in view: u₃, not u₆₄₂₉₉."""
+        root = self.explanation.root
+        names = [x.name for x in self.explanation.terms if x.op and not x.named and x is not root]
+        parts = sorted(self._partition.parts, key=lambda part: (bool(part.group), part.copies))
+        terms = [x for part in parts for x in part.computed if not x.named and x is not root]
+        terms.sort(key=lambda term: term not in self._exported)
+        for term, name in zip(terms, names, strict=True):
+            term.name = name
+
     def _links_into(self, card: Card) -> list[Link]:
         if card.is_folded:
             return [Link(self._cards[x], card, 0) for x in self._partition.sources[card.part]]
-        inputs = card.part.terms[0].inputs
-        return [Link(self.card_of(x), card, position) for position, x in enumerate(inputs)]
+        [term] = card.part.terms
+        links = dict.fromkeys(self.link_of(term, position) for position in range(len(term.inputs)))
+        return [link for link in links if link is not None]
 
     def _card(self, part: Part) -> Card:
         first = part.terms[0]
@@ -129,9 +150,11 @@ class Scene:
         card = Card(part, "" if term.is_literal else term.name, [Row(term.name, [term])])
         if term.op is not None:
             card.badge = _symbol(term)
-            if term.params or (len(term.inputs) > 1 and term.op.name not in _ORDER_IS_FREE):
+            is_plain = len(term.inputs) == 1 and not term.params
+            if not is_plain and term.op.name not in _ORDER_IS_FREE:
                 formula = self.forward[term].symbols.text.removeprefix(term.name + " ")
-                card.subtitles.append(shorten(formula, 60))
+                if formula != f"= {card.badge}({term.inputs[0].name})":  # the badge says that much
+                    card.subtitles.append(shorten(formula, 60))
         if term.shape:
             card.subtitles.append(shape_text(term.shape))
         return card
@@ -143,6 +166,8 @@ class Scene:
             noun = "variable" if weights else "constant"
             rows = _rows(weights, "") if weights else [Row("", part.terms)]
             names = [] if len(rows) > 1 or not part.terms[0].named else [_span(part.terms)]
+            if all(x.is_literal and x.data == part.terms[0].data for x in part.terms):
+                return Card(part, "", rows)  # the same number every time
             return Card(part, count(len(part.terms), noun), rows, subtitles=names)
 
         last = part.computed[-1]
@@ -170,7 +195,7 @@ class Scene:
             card.badge = "⋯"
             card.subtitles += [count(len(part.computed), "operation"), "  ".join(dict(common))]
         if part.copies > 1:
-            card.subtitles.append(f"{part.copies:,} times")
+            card.subtitles = [", ".join([*card.subtitles[:1], f"{part.copies:,} times"])]
         return card
 
     def _cluster(self, network: Network) -> None:

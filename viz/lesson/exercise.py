@@ -12,7 +12,7 @@ from autograd import Step, Term, format_number
 from viz.canvas.shapes import Canvas, Group, Rect, Text
 from viz.graph.drawing import Drawing
 from viz.graph.legend import legend
-from viz.graph.numbers import addition, entries_of, shape_text, summary
+from viz.graph.numbers import MOST_GIVEN, addition, entries_of, shape_text, summary
 from viz.graph.scene import Scene
 from viz.graph.script import Script
 from viz.lesson import working
@@ -36,6 +36,9 @@ class Exercise:
                 f"This backward pass has {len(self.explanation.steps):,} steps, and a worksheet "
                 f"stops at {MOST_STEPS}. Use a smaller network or one sample, or try backprop."
             )
+        # If some given array is too large to print, shapes are all that can be worked out.
+        given = [term for term in self.explanation.terms if term.op is None]
+        self._shapes_only = any(np.size(term.data) > MOST_GIVEN for term in given)
         # One layout serves both: the exercise is the first frame, and the key the second.
         script = Script(scene, with_gradients=True)
         for row in (row for card in scene.cards for row in card.rows):
@@ -44,20 +47,25 @@ class Exercise:
         self._drawing = Drawing(script, "LR", (_ROOM, 440), blank=True)
 
     def pages(self, answers: bool) -> list[Canvas]:
+        """The graph shrinks a little if that saves a page."""
+        blocks = list(self._blocks(answers))
+        return min((self._flow(blocks, answers, scale) for scale in (1.1, 0.9, 0.75)), key=len)
+
+    def _flow(self, blocks: list[Canvas], answers: bool, scale: float) -> list[Canvas]:
         title = "Backpropagation: answer key" if answers else "Backpropagation"
         pages = [_page(title)]
         if not answers:
             pages[0].shapes.append(
-                Text(WIDTH - _MARGIN, 42, "Name " + "_" * 36, _SIZE, "muted", "end")
+                Text(WIDTH - _MARGIN, 42, f"Name {'_' * 36}", _SIZE, "muted", "end")
             )
         graph, key = self._drawing.at(int(answers)), legend(self._drawing.script)
-        height = graph.height * min(graph.scale_to_fit(_ROOM, 470), 1.1)
-        pages[0].shapes.append(graph.centred_in(Rect(_MARGIN, _TOP, _ROOM, height), 1.1))
-        pages[0].shapes.append(Group(key.shapes, _MARGIN, _TOP + height, 0.8))
+        height = graph.height * min(graph.scale_to_fit(_ROOM, 500), scale)
+        pages[0].shapes.append(graph.centred_in(Rect(_MARGIN, _TOP - 6, _ROOM, height), scale))
+        pages[0].shapes.append(Group(key.shapes, 380, 35, 0.8))
 
-        top = y = _TOP + height + 24
+        top = y = _TOP + height + 2
         column = 0
-        for block in self._blocks(answers):
+        for block in blocks:
             while y + block.height > HEIGHT - 34 and not y == top == _TOP:
                 column = 1 - column
                 if column == 0:
@@ -73,6 +81,8 @@ class Exercise:
         explanation = self.explanation
         rate = format_number(explanation.lr or 0, 12)
         digits = f"Give {explanation.digits} significant digits"
+        if self._shapes_only:
+            digits = "Give the shape of each result"
         sections = {
             "Given": self._given(),
             f"1. Forward pass. {digits}.": self._forward(answers),
@@ -90,7 +100,10 @@ class Exercise:
     def _given(self) -> Iterator[list[Line]]:
         """What the graph has no room for, but the working needs."""
         terms = [x for x in self.explanation.terms if x.op is None and not x.is_literal]
-        hidden = {x.name: x for x in terms if x.shape or not self.scene.shows(x)}
+        titles = {card.title for card in self.scene.cards}
+        hidden = {
+            x.name: x for x in terms if x.shape or not (self.scene.shows(x) or x.name in titles)
+        }
         for name, term in hidden.items():
             yield [[stated(Run(name), entries_of(term.data, self.explanation.digits), "value")]]
 
@@ -99,7 +112,8 @@ class Exercise:
             term = step.term
             if self.scene.standing_for(term) is term:
                 question = [[Run(working.definition(term, self.scene))], self._blank(term)]
-                yield [working.forward_line(term, self.scene) if answers else question]
+                answer = self._answer(working.forward_line(term, self.scene), term)
+                yield [answer if answers else question]
 
     def _backward(self, answers: bool) -> Iterator[list[Line]]:
         root, digits = self.explanation.root, self.explanation.digits
@@ -110,7 +124,8 @@ class Exercise:
                 continue
             steps = received[step.input]
             steps.append(step)
-            yield [working.backward_line(step, self.scene) if answers else self._ask(step)]
+            answer = self._answer(working.backward_line(step, self.scene), step.input)
+            yield [answer if answers else self._ask(step)]
             if step.is_last and len(steps) > 1:
                 total = [Run("In all, "), derivative(root, step.input)]
                 if not answers:
@@ -122,7 +137,7 @@ class Exercise:
 
     def _ask(self, step: Step) -> Line:
         root = self.explanation.root
-        if type(step.local) is not float:
+        if type(step.local) is not float or self._shapes_only:
             asked = [derivative(root, step.input), Run(f", by way of {step.result.name}")]
             return [asked, self._blank(step.input)]
         short = _BLANK._replace(text="_" * 9)
@@ -133,15 +148,24 @@ class Exercise:
         for update in self.explanation.updates:
             change, new = working.update_lines(update, self.explanation.root)
             if answers:
-                yield [[*change, [Run(",    ")], *new]]
+                yield [self._answer([*change, [Run(",    ")], *new], update.term)]
             else:
                 after = [Run(f"    new {update.term.name}"), *self._blank(update.term)]
                 yield [[change[0], self._blank(update.term), after]]
 
-    @staticmethod
-    def _blank(term: Term) -> list[Run]:
+    def _asks_shape(self, term: Term) -> bool:
+        return self._shapes_only or summary(term.data, 1) == shape_text(term.shape)
+
+    def _answer(self, line: Line, term: Term) -> Line:
+        """The working, and the shape if the question was that and the working does not say it."""
+        shape = shape_text(term.shape)
+        if self._asks_shape(term) and line[-1][-1].text != shape:
+            return [*line, [Run(",  shape "), Run(shape, bold=True)]]
+        return line
+
+    def _blank(self, term: Term) -> list[Run]:
         """A place for the answer. Of an array too large to write out, that is its shape."""
-        if np.size(term.data) > 1 and summary(term.data, 1) == shape_text(term.shape):
+        if self._asks_shape(term):
             return [Run("  has the shape "), _BLANK]
         return [Run(" = "), _BLANK._replace(text="_" * (24 if term.shape else 12))]
 

@@ -131,12 +131,12 @@ class Story:
         )
         self.frames.append(frame)
 
-        # A folded card's steps are told together, one frame for each row that they reach.
+        # Bundled steps are told together, one frame for each row that they reach.
         told: dict[Card, dict[Hashable, list[Step]]] = defaultdict(dict)
         for step in scene.explanation.steps:
             card, row = scene.card_of(step.result), scene.row_of.get(step.input)
             if row is not None:
-                key = row if card.is_folded else step
+                key = row if scene.is_bundled(step.result, step.position) else step
                 told[card][key] = together = told[card].pop(key, [])  # in order of finishing
                 together.append(step)
         for card in reversed(scene.cards):
@@ -156,15 +156,15 @@ class Story:
         goal = step.input.name if len(row.terms) == 1 else _row_name(row, scene.card_of(step.input))
         if len(steps) == 1 and len(row.terms) == 1:
             formula = working.definition(scene.standing_for(step.result), scene)
-            title = f"Back through {shorten(formula, 70)}, to {goal}"
+            title = f"Through {shorten(formula, 70)}, to {goal}"
             frame = Frame("backward", title, [working.backward_line(step, scene)], step=step)
             notes = self._remarks(step)
             if self._derivatives:
                 self.script.write_derivative(step, self._now)
         else:
-            title = f"Back through {_name(card)}, to {goal}"
+            title = f"Through {_name(card)}, to {goal}"
             frame = Frame("backward", title, [self._summed_line(steps, row)])
-            notes = [f"{count(len(steps), 'step')} of the chain rule, told as one."]
+            notes = [f"This stands for {count(len(steps), 'step')} of the chain rule."]
         frame.note = " ".join(filter(None, [*notes, self._receive(row, steps)]))
         frame.term = step.result
         link = scene.link_of(step.result, step.position)
@@ -172,8 +172,6 @@ class Story:
 
     def _remarks(self, step: Step) -> list[str]:
         remarks = []
-        if step.reason is not None:
-            remarks.append(f"({step.reason})")
         if not self.scene.shows(self.scene.standing_for(step.result)):
             remarks.append(
                 f"{step.result.name} is folded inside {_name(self.scene.card_of(step.result))}."
@@ -190,10 +188,10 @@ class Story:
         return remarks
 
     def _summed_line(self, steps: list[Step], row: Row) -> Line:
-        shares = [step.contribution for step in steps if not step.input.shape]
-        if len(row.terms) > 1 or not shares:
-            sizes = extent([term.grad for term in row.terms if term.grad is not None], self._digits)
-            return [[Run("Their gradients, once complete: "), Run(sizes, "gradient", bold=True)]]
+        if len(row.terms) > 1 or row.terms[0].shape:
+            typical = next((step for step in steps if np.any(step.contribution)), steps[0])
+            return [[Run("For one:  ", "muted")], *working.backward_line(typical, self.scene)]
+        shares = [step.contribution for step in steps]
         total = Run(format_number(sum(shares), self._digits), "gradient", bold=True)
         terms = Run(f" += {addition(shares, self._digits, most=5)}")
         return [[derivative(self.root, row.terms[0]), terms], [Run(" = "), total]]
@@ -253,7 +251,8 @@ class Story:
             rate = format_number(updates[0].lr, 12)
             note = f"One step against the gradient, with the learning rate η = {rate}."
             self._add(
-                Frame("update", f"Update {title}", lines, note), Spotlight([card], rows=[row])
+                Frame("update", f"Move {title} downhill", lines, note),
+                Spotlight([card], rows=[row]),
             )
 
 

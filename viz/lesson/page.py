@@ -38,7 +38,7 @@ def page(story: Story, drawing: Drawing, recording: Recording | None) -> str:
             "note": frame.note,
             "source": source(frame.term),
             "focus": focus and [round(x) for x in focus],
-            "question": frame.step and _question(frame.step, scene, drawing),
+            "question": frame.step and _question(frame.step, scene),
         }
 
     key = "".join(
@@ -47,8 +47,9 @@ def page(story: Story, drawing: Drawing, recording: Recording | None) -> str:
     graph = to_svg(drawing.animated(), THEMED)
     return player.page(
         f"Backpropagation from {shorten(story.root.name, 60)}",
-        tools='<button id="quiz" aria-pressed="false" title="Quiz (Q)">Quiz</button>',
-        body=Template(player.asset("walkthrough.html")).substitute(graph=graph, key=key),
+        tools=f'<div id="key">{key}</div>'
+        '<button id="quiz" aria-pressed="false" title="Quiz (Q)">Quiz</button>',
+        body=Template(player.asset("walkthrough.html")).substitute(graph=graph),
         style=player.asset("walkthrough.css"),
         script=player.asset("camera.js") + player.asset("walkthrough.js"),
         data={
@@ -78,12 +79,13 @@ def _paths(terms: list[Term], scene: Scene) -> dict[str, Any] | None:
     return {"title": heading.removesuffix(":"), "lines": lines, "note": ""}
 
 
-def _question(step: Step, scene: Scene, drawing: Drawing) -> dict[str, Any]:
+def _question(step: Step, scene: Scene) -> dict[str, Any]:
     """The quiz's question: each number wanted, as the ranges in which an answer is right."""
     digits, share = scene.explanation.digits, step.contribution
     gradient = f"∂{scene.explanation.root.name}/∂{step.input.name}"
     is_whole = step.is_first and step.is_last
     subject = gradient if is_whole else f"what this step adds to {gradient}"
+    wanted: list[list[Any]]
     if not 1 <= np.size(share) <= _MOST_ANSWERS:
         ask, answer = f"The shape of {gradient}:", shape_text(share.shape)
         wanted = [[[size, size]] for size in share.shape]
@@ -95,8 +97,7 @@ def _question(step: Step, scene: Scene, drawing: Drawing) -> dict[str, Any]:
             # A student who works from the rounded numbers on show is right too.
             product = _as_shown(step.upstream, digits) * _as_shown(step.local, digits)
             wanted[0] += [_rounds_like(product, digits)] if math.isfinite(product) else []
-    card = drawing.number[scene.card_of(step.input)]
-    return {"ask": ask, "answer": answer, "wanted": wanted, "card": card}
+    return {"ask": ask, "answer": answer, "wanted": wanted}
 
 
 def _as_shown(x: float, digits: int) -> float:

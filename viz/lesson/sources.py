@@ -75,7 +75,7 @@ class Recording:
         self._lines.append((frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno))
 
     def _note_names(self, frame: FrameType, finished: bool) -> None:
-        """A node keeps its first name, so in x = 2 * x both have one. The function has first say."""
+        """A node keeps its first name, so in x = 2 * x both have one. Helpers name the rest."""
         if frame.f_code.co_name.startswith("<") and frame.f_code is not self._code:
             return  # a comprehension's variable names every item alike
         variables = frame.f_locals

@@ -22,7 +22,10 @@ def typeset(lines: Sequence[Line], size: float, room: float) -> Canvas:
 
 
 def fitted(lines: Sequence[Line], size: float, room: float, height: float) -> Canvas:
-    """Like `typeset`, but in smaller type if that is what it takes to fit the height."""
+    """Like `typeset`, but in smaller type if that saves breaking a line, or to fit the height."""
+    longest = max((sum(_width(run, size) for x in line for run in x) for line in lines), default=0)
+    if room < longest < 1.25 * room:
+        size *= 0.999 * room / longest
     while (canvas := typeset(lines, size, room)).height > height and size > 4:
         size *= 0.92
     return canvas

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from autograd import Step, Term, Update, add
+from autograd.worked.writing import write_derivative
 from viz.graph.numbers import summary
 from viz.graph.scene import Scene
 from viz.theme import Colour
@@ -24,7 +25,8 @@ Line: TypeAlias = list[Clause]
 
 
 def derivative(of: Term, by: Term, colour: Colour = "gradient") -> Run:
-    return Run(f"∂{of.name}", colour, f"∂{by.name}")
+    top, _, bottom = write_derivative(of.name, by.name).text.partition("/∂")
+    return Run(top, colour, f"∂{bottom}")
 
 
 def stated(name: Run, result: str, colour: Colour) -> Clause:
@@ -89,10 +91,11 @@ def backward_line(step: Step, scene: Scene) -> Line:
     symbols = step.symbols.text.removesuffix(f"  ({step.reason})")
     line = _clauses(f"{symbols} = {step.numbers}", fractions)
     # At the root, ∂L/∂a is both the gradient and the local derivative.
-    line[0][0] = line[0][0]._replace(colour="gradient") if line[0][0].under else line[0][0]
+    line[0][0] = line[0][0]._replace(colour="gradient")
     if type(step.local) is float:
         line[1:-1] = [_as_product(clause) for clause in line[1:-1]]
-    return _ending_in(line, "gradient")
+    reason = [[Run(f"  ({step.reason})", "muted")]] if step.reason else []
+    return _ending_in(line, "gradient") + reason
 
 
 def update_lines(update: Update, root: Term) -> list[Line]:
