@@ -39,6 +39,9 @@ class Criterion:
         self.classifies = self.kind in (cross_entropy, binary_cross_entropy, hinge)
         if not self.classifies and zeros_and_ones and (squash or steps):
             self.classifies, self.cut = True, 0.5
+            # The textbook's network has a sigmoid for each class, and answers with the largest.
+            one_hot = y.ndim == 2 and y.shape[1] > 1 and bool(np.all(y.sum(axis=1) == 1))
+            self.picks_one = one_hot and not steps
 
     def _try_out(self, y: Array) -> None:
         """Learn how a user's loss behaves, on a few rows."""

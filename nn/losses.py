@@ -138,10 +138,8 @@ def _binary_surprise(from_logits: bool, prediction: Any, y: Any) -> Any:
     z = prediction if origin is None else origin.node
     label = ag.rint(y)
     surprise = ag.softplus(_signed(1 - 2 * label, z))
-    if isinstance(y, Node) or np.count_nonzero(
-        label != y
-    ):  # a target between 0 and 1 adds a straight line
-        return surprise + _times(label - y, z)
+    if isinstance(y, Node) or np.count_nonzero(label != y):
+        return surprise + _times(label - y, z)  # a target between 0 and 1 adds a straight line
     return surprise
 
 

@@ -70,7 +70,13 @@ class Module:
 
     def biases(self) -> list[Parameter]:
         """The parameters that `l2` leaves alone: those in attributes named like b, b1 or bias."""
-        return [p for path, p in self.named_parameters().items() if _BIAS_NAME.search(path)]
+        found: list[Parameter] = []
+        for path, item in self.members(stop=_lists_its_biases):
+            if isinstance(item, Module) and _lists_its_biases(item):
+                found += item.biases()
+            elif _is_parameter(item) and _BIAS_NAME.search(path):
+                found.append(item)
+        return found
 
     def zero_grad(self) -> None:
         """Forget every parameter's gradient."""
@@ -96,8 +102,8 @@ class Module:
     def stages(self) -> list[Stage] | None:
         """The built-in layers that this model applies in turn; None if it runs code of its own."""
         kind = type(self)
-        built_in = kind.__call__ is Module.__call__ and kind.forward.__module__.startswith("nn.")
-        return self._stages() if built_in else None
+        ours = str(kind.forward.__module__).startswith("nn.")
+        return self._stages() if ours and kind.__call__ is Module.__call__ else None
 
     def _stages(self) -> list[Stage] | None:
         return None
@@ -213,6 +219,10 @@ def _is_parameter(item: object) -> TypeGuard[Parameter]:
 
 def _is_affine(module: Module) -> bool:
     return isinstance(module, Affine)
+
+
+def _lists_its_biases(module: Module) -> bool:
+    return type(module).biases is not Module.biases
 
 
 def _lists_its_parameters(module: Module) -> bool:

@@ -26,7 +26,7 @@ from nn.activations import (
     name_of,
 )
 from nn.checks import Seed, as_finite, count, generator
-from nn.module import Affine, Chain, Stage, subscript, superscript
+from nn.module import Affine, Chain, Parameter, Stage, subscript, superscript
 
 
 class Neuron(Affine):
@@ -77,6 +77,9 @@ class Neuron(Affine):
 
     def parameters(self) -> list[Value]:
         return [*self.w, self.b]
+
+    def biases(self) -> list[Parameter]:
+        return [self.b]
 
     def initialize(self, seed: Seed = None) -> None:
         _assign([self], initial_weights(self.nin, 1, self.activation, generator(seed)), [0.0])

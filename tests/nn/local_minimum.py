@@ -27,15 +27,13 @@ class DoubleWell(nn.Module):
 
 
 DESCENT = {"optimizer": nn.SGD, "lr": RATE, "epochs": 30}
+MOVES = {"steps": 1500, "step_size": 0.3}
 METHODS = {
     "gradient descent": (nn.fit, {**DESCENT, "batch_size": None}),
     "10 restarts": (nn.restarts, {**DESCENT, "batch_size": None}),
     "stochastic gradient descent": (nn.fit, {**DESCENT, "batch_size": 1, "epochs": 10}),
-    "annealing": (nn.anneal, {"steps": 500, "step_size": 0.3, "temperature": 0.2}),
-    "the same moves, downhill only": (
-        nn.anneal,
-        {"steps": 500, "step_size": 0.3, "temperature": 0},
-    ),
+    "annealing": (nn.anneal, {**MOVES, "temperature": 0.3, "cooling": 0.998}),
+    "the same moves, downhill only": (nn.anneal, {**MOVES, "temperature": 0}),
     "genetic algorithm": (nn.evolve, {"generations": 20, "population": 20}),
 }
 

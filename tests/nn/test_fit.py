@@ -277,3 +277,18 @@ def test_the_loss_as_a_function_of_the_weights(make):
     assert at(before) == nn.evaluate(model, X, y, loss="mse", l2=0.1).loss
     assert at(np.zeros(13)) == pytest.approx(y.mean())
     np.testing.assert_array_equal(nn.get_weights(model), before)
+
+
+def test_accuracy_on_one_hot_targets_goes_by_the_largest_output():
+    model = nn.MLP.from_weights([np.eye(2)], output="sigmoid")
+    rows, targets = [[-1, -2], [3, 4], [2, 1]], [[1, 0], [0, 1], [0, 1]]
+    assert nn.evaluate(model, rows, targets, loss="squared_error").accuracy == 2 / 3
+
+
+def test_l2_asks_each_inner_module_for_its_biases():
+    class Shift(OneWeight):
+        def biases(self):
+            return [self.w]
+
+    model = nn.Sequential(OneWeight(), Shift())
+    assert nn.evaluate(model, [1], [1], loss="mse", l2=0.5).loss == 0.5
