@@ -3,11 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from autograd import ops
+from autograd.arrays import reductions
 from autograd.arrays.derived import clip
 from autograd.arrays.entropy import softmax_cross_entropy
 from autograd.arrays.indexing import pick
 from autograd.arrays.products import dot, einsum, linear, matmul, outer, tensordot
-from autograd.arrays.reductions import cumprod, cumsum, max, mean, min, norm, prod, std, sum, var
+from autograd.arrays.reductions import cumprod, cumsum, mean, norm, prod, std, var
 from autograd.arrays.shapes import (
     asarray,
     broadcast_to,
@@ -35,7 +37,6 @@ from autograd.mode import TraceError, is_tracing, no_grad
 from autograd.native import jit
 from autograd.node import Group, Logits, Node, data_of, graph_order, next_serial
 from autograd.operation import OPERATIONS, Op
-from autograd.ops import absolute as abs
 from autograd.ops import (
     add,
     arccos,
@@ -82,6 +83,9 @@ from autograd.ops import (
 )
 from autograd.tensor import Tensor
 from autograd.value import Value
+
+# These stay out of `__all__`, so that `from autograd import *` leaves Python's own alone.
+abs, max, min, sum = ops.absolute, reductions.max, reductions.min, reductions.sum
 
 # These names load on first use, so that a program that only trains starts quickly.
 _LOADED_LATER = {
@@ -140,7 +144,6 @@ __all__ = [
     "TraceError",
     "Update",
     "Value",
-    "abs",
     "add",
     "arccos",
     "arccosh",
@@ -188,10 +191,8 @@ __all__ = [
     "logaddexp",
     "logsumexp",
     "matmul",
-    "max",
     "maximum",
     "mean",
-    "min",
     "minimum",
     "moveaxis",
     "multiply",
@@ -222,7 +223,6 @@ __all__ = [
     "std",
     "step",
     "subtract",
-    "sum",
     "swapaxes",
     "tan",
     "tanh",

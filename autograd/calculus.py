@@ -9,17 +9,18 @@ import math
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from numbers import Integral
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
-from autograd import chain, ops
+from autograd import chain, logits, ops
 from autograd.arrays.shapes import asarray, reshape, stack
 from autograd.containers import flatten
 from autograd.mode import is_recording, is_tracing, recording, switched
 from autograd.node import Node, data_of, next_serial, shape_of
 from autograd.operation import Function
 from autograd.reals import is_number
+from autograd.signatures import Gradient, Jacobian, ValueAndGradient
 from autograd.tensor import Tensor
 from autograd.value import Value
 
@@ -100,6 +101,7 @@ def _fresh_leaf(x: Any) -> Value | Tensor:
     whole_numbers = isinstance(x, Tensor) and x.dtype.kind != "f"
     leaf: Any = x.astype(np.float64) if whole_numbers else ops.identity(x)  # type: ignore[attr-defined]
     leaf.requires_grad = True
+    logits.rederive(leaf)
     return leaf  # type: ignore[no-any-return]
 
 
@@ -124,6 +126,10 @@ def _check_number(result: Any) -> None:
         )
 
 
+@overload
+def value_and_grad(f: Function) -> ValueAndGradient: ...
+@overload
+def value_and_grad(f: Function, argnums: Argnums) -> Callable[..., tuple[Any, Any]]: ...
 def value_and_grad(f: Function, argnums: Argnums = 0) -> Callable[..., tuple[Any, Any]]:
     """The function that gives both f's value and its gradient, from one forward pass."""
 
@@ -141,6 +147,10 @@ def value_and_grad(f: Function, argnums: Argnums = 0) -> Callable[..., tuple[Any
     return value_and_gradient
 
 
+@overload
+def grad(f: Function) -> Gradient: ...
+@overload
+def grad(f: Function, argnums: Argnums) -> Function: ...
 def grad(f: Function, argnums: Argnums = 0) -> Function:
     """The gradient of a function that returns one number.
 
@@ -159,6 +169,10 @@ def grad(f: Function, argnums: Argnums = 0) -> Function:
     return gradient
 
 
+@overload
+def jacobian(f: Function) -> Jacobian: ...
+@overload
+def jacobian(f: Function, argnums: Argnums) -> Function: ...
 def jacobian(f: Function, argnums: Argnums = 0) -> Function:
     """The derivative of each result with respect to each input.
 
@@ -193,6 +207,10 @@ def _blocks(call: _Call, output: Any) -> list[Any]:
     return blocks
 
 
+@overload
+def hessian(f: Function) -> Jacobian: ...
+@overload
+def hessian(f: Function, argnums: Argnums) -> Function: ...
 def hessian(f: Function, argnums: Argnums = 0) -> Function:
     """The second derivatives of a function that returns one number."""
     return jacobian(grad(f, argnums), argnums)

@@ -38,7 +38,7 @@ def gradients(
     totals: dict[Node, Any] = {root: seed}
     patches: dict[Node, list[Patch]] = {}
     # A heap, newest first, so that a node has heard from all its users before its turn.
-    waiting = [] if root.op is None else [(-root.serial, root)]
+    waiting = [(-root.serial, root)] if root.op is not None and root.requires_grad else []
     while waiting:
         node = heappop(waiting)[1]
         if patches and node in patches:

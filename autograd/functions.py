@@ -14,6 +14,7 @@ from autograd.mode import is_tracing
 from autograd.node import Logits, Node, data_of
 from autograd.operation import Array
 from autograd.reals import is_number
+from autograd.signatures import elementwise
 from autograd.tensor import Tensor
 from autograd.value import PLAIN, Value, record
 
@@ -31,17 +32,26 @@ def constant(data: ArrayLike, label: str | None = None) -> Value | Tensor:
     return node
 
 
+@elementwise
 def leaky_relu(x: Any, slope: Any = 0.01) -> Any:
     """x where it is positive, and slope · x elsewhere."""
     return ops.leaky_relu(x, slope)
 
 
+@overload
+def weighted_sum(
+    weights: Iterable[Value], inputs: Iterable[Value | float], bias: Value | float = 0.0
+) -> Value: ...
+@overload
+def weighted_sum(weights: Iterable[Any], inputs: Iterable[Any], bias: Any = 0.0) -> Any: ...
 def weighted_sum(weights: Iterable[Any], inputs: Iterable[Any], bias: Any = 0.0) -> Any:
     """bias + Σ wᵢxᵢ as one node: a neuron before its activation."""
     return weighted_sums([list(weights)], inputs, [bias])[0]
 
 
-def weighted_sums(rows: Sequence[list[Any]], inputs: Iterable[Any], biases: Sequence[Any]) -> Any:
+def weighted_sums(
+    rows: Sequence[list[Any]], inputs: Iterable[Any], biases: Sequence[Any]
+) -> list[Any]:
     """One weighted sum for each row of weights, all of the same inputs: a layer."""
     inputs = list(inputs)
     xs = [x if type(x) is Value else PLAIN for x in inputs]
@@ -71,13 +81,21 @@ def _plain(x: Any) -> Any:
 
 def _is_list_of_values(x: Any, axis: Axes | None) -> bool:
     return (
-        isinstance(x, list | tuple)
+        isinstance(x, (list, tuple))
         and axis in (None, 0, -1)
         and any(isinstance(entry, Node) for entry in x)
         and all(isinstance(entry, Value) or is_number(entry) for entry in x)
     )
 
 
+@overload
+def logsumexp(x: Sequence[Value]) -> Value: ...
+@overload
+def logsumexp(x: Node, axis: Axes | None = None, *, keepdims: bool = False) -> Tensor: ...
+@overload
+def logsumexp(
+    x: Array | Sequence[float], axis: Axes | None = None, *, keepdims: bool = False
+) -> Array: ...
 def logsumexp(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """log Σ exp(x), without overflow. A list of Values gives a Value."""
     if _is_list_of_values(x, axis) and not keepdims:
@@ -85,6 +103,12 @@ def logsumexp(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> An
     return reductions.logsumexp(x, axis, keepdims=keepdims)
 
 
+@overload
+def log_softmax(x: Sequence[Value]) -> list[Value]: ...
+@overload
+def log_softmax(x: Node, axis: Axes | None = -1) -> Tensor: ...
+@overload
+def log_softmax(x: Array | Sequence[float], axis: Axes | None = -1) -> Array: ...
 def log_softmax(x: Any, axis: Axes | None = -1) -> Any:
     """The logarithm of the softmax. A list of Values gives a list of Values."""
     if not _is_list_of_values(x, axis):
@@ -97,6 +121,12 @@ def log_softmax(x: Any, axis: Axes | None = -1) -> Any:
     return [score - total for score in x]
 
 
+@overload
+def softmax(x: Sequence[Value]) -> list[Value]: ...
+@overload
+def softmax(x: Node, axis: Axes | None = -1) -> Tensor: ...
+@overload
+def softmax(x: Array | Sequence[float], axis: Axes | None = -1) -> Array: ...
 def softmax(x: Any, axis: Axes | None = -1) -> Any:
     """exp(x) / Σ exp(x), over the last axis. A list of Values gives a list of Values."""
     if not _is_list_of_values(x, axis):

@@ -8,6 +8,13 @@ from autograd.node import Logits, Node
 from autograd.operation import Op, Params
 
 
+def rederive(p: Node) -> None:
+    """Compute a probability's logits from the probability, so that gradients cannot go round it."""
+    if carried := p.logits:
+        z = ops.log(p) if carried.squash == "softmax" else ops.log(p) - ops.log1p(ops.negative(p))
+        p._annotate().logits = Logits(carried.squash, z)
+
+
 def carry(out: Node, op: Op, inputs: tuple[Any, ...], params: Params) -> None:
     """Give the result of an operation its logits, if it has any."""
     if op is ops.sigmoid:

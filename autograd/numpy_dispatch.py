@@ -16,14 +16,14 @@ from autograd.reals import is_number
 
 def is_numeric(x: object) -> bool:
     """Whether `==` with this should compare numbers."""
-    return isinstance(x, Node | np.ndarray | list | tuple) or is_number(x)
+    return isinstance(x, (Node, list, tuple)) or is_number(x) or hasattr(x, "__array__")
 
 
 def compare(test: Op, x: Any, y: Any) -> Any:
     """A comparison of data: plain booleans, or a node while tracing."""
     if is_tracing():
         return test(x, y)
-    if isinstance(x, list | tuple) or isinstance(y, list | tuple):
+    if isinstance(x, (list, tuple)) or isinstance(y, (list, tuple)):
         x, y = shapes.asarray(x), shapes.asarray(y)
     return test(data_of(x), data_of(y))
 
@@ -39,6 +39,8 @@ _UFUNCS: dict[Any, Function] = {
     np.fabs: ops.absolute,
     np.float_power: ops.power,
     np.conjugate: ops.identity,
+    np.vecdot: lambda x, y: reductions.sum(ops.multiply(x, y), -1),
+    np.trunc: lambda x: ops.where(x < 0, ops.ceil(x), ops.floor(x)),
     np.reciprocal: lambda x: 1 / x,
     np.exp2: lambda x: 2**x,
     np.deg2rad: lambda x: x * (math.pi / 180),
@@ -52,12 +54,22 @@ _UFUNCS: dict[Any, Function] = {
     np.bitwise_and: lambda x, y: x & y if isinstance(x, Node) else y & x,
     np.bitwise_or: lambda x, y: x | y if isinstance(x, Node) else y | x,
 }
+_UFUNC_METHODS: dict[tuple[np.ufunc, str], Function] = {
+    (np.add, "reduce"): reductions.sum,
+    (np.multiply, "reduce"): reductions.prod,
+    (np.maximum, "reduce"): reductions.max,
+    (np.minimum, "reduce"): reductions.min,
+    (np.logaddexp, "reduce"): reductions.logsumexp,
+    (np.add, "accumulate"): reductions.cumsum,
+    (np.multiply, "accumulate"): reductions.cumprod,
+}
 
 _FUNCTIONS: dict[Any, Function] = {
     np.amax: reductions.max,
     np.amin: reductions.min,
     np.append: derived.append,
-    np.astype: lambda x, dtype: x.astype(dtype),
+    np.around: derived.round,
+    np.astype: shapes.astype,
     np.atleast_1d: derived.atleast_1d,
     np.atleast_2d: derived.atleast_2d,
     np.average: derived.average,
@@ -66,6 +78,7 @@ _FUNCTIONS: dict[Any, Function] = {
     np.column_stack: derived.column_stack,
     np.concatenate: shapes.concatenate,
     np.copy: ops.identity,
+    np.cross: derived.cross,
     np.cumprod: reductions.cumprod,
     np.cumsum: reductions.cumsum,
     np.diag: derived.diag,
@@ -73,17 +86,26 @@ _FUNCTIONS: dict[Any, Function] = {
     np.dot: products.dot,
     np.einsum: products.einsum,
     np.expand_dims: shapes.expand_dims,
+    np.full_like: derived.full_like,
     np.hstack: derived.hstack,
     np.inner: derived.inner,
+    np.linalg.matmul: products.matmul,
     np.linalg.norm: reductions.norm,
+    np.matrix_transpose: lambda x: x.mT,
     np.max: reductions.max,
     np.mean: reductions.mean,
+    np.median: derived.median,
     np.min: reductions.min,
     np.moveaxis: shapes.moveaxis,
     np.outer: products.outer,
+    np.pad: derived.pad,
+    np.polyval: derived.polyval,
     np.prod: reductions.prod,
+    np.ptp: derived.ptp,
     np.ravel: shapes.ravel,
+    np.real: ops.identity,
     np.reshape: shapes.reshape,
+    np.round: derived.round,
     np.sort: derived.sort,
     np.squeeze: shapes.squeeze,
     np.stack: shapes.stack,
@@ -96,6 +118,7 @@ _FUNCTIONS: dict[Any, Function] = {
     np.tril: derived.tril,
     np.triu: derived.triu,
     np.var: reductions.var,
+    np.vdot: lambda x, y: products.dot(shapes.ravel(x), shapes.ravel(y)),
     np.vstack: derived.vstack,
     np.where: _where,
 }
@@ -106,11 +129,17 @@ _REARRANGING: tuple[Function, ...] = (
 _FUNCTIONS.update({function: derived.by_position(function) for function in _REARRANGING})
 
 # These give shapes, positions or truth values, which have no gradient to lose.
-_OF_SHAPE = {np.empty_like, np.ndim, np.ones_like, np.shape, np.size, np.zeros_like}
+_OF_SHAPE = {
+    np.empty_like, np.iscomplexobj, np.ndim, np.ones_like, np.result_type, np.shape, np.size,
+    np.zeros_like,
+}  # fmt: skip
 _OF_DATA = {
     np.all, np.allclose, np.any, np.argmax, np.argmin, np.argsort, np.array_equal,
     np.count_nonzero, np.isclose, np.nonzero,
 }  # fmt: skip
+
+# NumPy's names for a function's leading arguments, in the order that they come.
+_OPERAND_NAMES = ("p", "a", "A", "arr", "array", "arrays", "ary", "m", "tup", "v", "val", "x", "b")
 
 
 def _unsupported(name: str) -> TypeError:
@@ -123,18 +152,29 @@ def _unsupported(name: str) -> TypeError:
 def call_ufunc(node: Node, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
     """`__array_ufunc__`: np.tanh(x), and `array * x` with the array on the left."""
     function = _UFUNCS.get(ufunc)
-    if function is None or method != "__call__":
-        raise _unsupported(f"np.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}"))
+    if function is None or method != "__call__" or kwargs:
+        return _call_with_options(ufunc, method, inputs, kwargs)
+    if not isinstance(function, Op):
+        return function(*inputs)
+    return function.on(node, inputs) if function.differentiable else compare(function, *inputs)
+
+
+def _call_with_options(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]) -> Any:
     if "out" in kwargs:
         raise TypeError(
             "A plain array cannot hold a gradient, so it cannot take this result in place. "
             "Write a = a + x for a += x, or build the array with stack, concatenate or where."
         )
-    if kwargs:
-        raise _unsupported(f"np.{ufunc.__name__} with {', '.join(kwargs)}=")
-    if isinstance(function, Op) and not function.differentiable:
-        return compare(function, *inputs)
-    return function(*inputs)
+    kwargs = {name: x for name, x in kwargs.items() if x is not None or name == "axis"}
+    if (ufunc, method) in _UFUNC_METHODS and kwargs.keys() <= {"axis", "keepdims"}:
+        return _UFUNC_METHODS[ufunc, method](*inputs, **{"axis": 0, **kwargs})
+    if ufunc in _UFUNCS and not kwargs and method in ("__call__", "outer"):
+        if method == "outer":
+            x, y = map(shapes.asarray, inputs)
+            inputs = shapes.reshape(x, x.shape + (1,) * y.ndim), y
+        return ufunc(*inputs)
+    name = f"np.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
+    raise _unsupported(name + "".join(f" with {option}=" for option in kwargs))
 
 
 def call_function(
@@ -142,15 +182,33 @@ def call_function(
 ) -> Any:
     """`__array_function__`: np.sum(x, axis=0) and the like."""
     if function in _FUNCTIONS:
-        for option in ("out", "dtype", "where", "initial", "order"):
-            if kwargs.get(option) is not None:
-                raise _unsupported(f"np.{function.__name__} with {option}=")
-        given = {name: setting for name, setting in kwargs.items() if setting is not None}
-        if "axis" in kwargs:
-            given["axis"] = kwargs["axis"]
-        return _FUNCTIONS[function](*args, **given)
+        ours = _FUNCTIONS[function]
+        return _call_with_keywords(function, args, dict(kwargs)) if kwargs else ours(*args)
     if function in _OF_DATA:
-        refuse_while_tracing(f"np.{function.__name__}", "Use max, comparisons and where.")
+        refuse_while_tracing(_name(function), "Use max, comparisons and where.")
     elif function not in _OF_SHAPE:
-        raise _unsupported(f"np.{function.__name__}")
+        raise _unsupported(_name(function))
     return function(*map(data_of, args), **{name: data_of(x) for name, x in kwargs.items()})
+
+
+def _call_with_keywords(function: Function, args: Any, kwargs: dict[str, Any]) -> Any:
+    """Put NumPy's keywords in our terms."""
+    args = [*args, *[kwargs.pop(name) for name in _OPERAND_NAMES if name in kwargs]]
+    for name, setting in list(kwargs.items()):
+        in_c_order = name == "order" and setting == "C"
+        if (setting is None and name != "axis") or in_c_order or name in ("kind", "stable"):
+            del kwargs[name]  # it changes nothing
+        elif name in ("casting", "initial", "order", "out", "where"):
+            raise _unsupported(f"{_name(function)} with {name}=")
+    if "correction" in kwargs:
+        kwargs["ddof"] = kwargs.pop("correction")
+    if "dtype" not in kwargs:
+        return _FUNCTIONS[function](*args, **kwargs)
+    dtype = kwargs.pop("dtype")
+    if isinstance(args[0], Node):
+        args[0] = shapes.astype(args[0], dtype)
+    return shapes.astype(_FUNCTIONS[function](*args, **kwargs), dtype)
+
+
+def _name(function: Function) -> str:
+    return f"{function.__module__.replace('numpy', 'np')}.{function.__name__}"

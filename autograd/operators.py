@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from autograd import copying, numpy_dispatch, ops
+from autograd.arrays import derived
 from autograd.mode import TraceError, is_tracing
 from autograd.node import Node
 from autograd.operation import Op
@@ -67,6 +68,14 @@ class Operators(Node, Generic[Other]):
 
     def __abs__(self) -> Self:
         return self._unary(ops.absolute)
+
+    def __round__(self, digits: int = 0) -> Self:
+        rounded: Self = derived.round(self, digits)
+        return rounded
+
+    def conjugate(self) -> Self:
+        """Itself, being real. NumPy asks for it in `np.var` of a list of Values."""
+        return self
 
     def abs(self) -> Self:
         return self._unary(ops.absolute)
@@ -238,5 +247,5 @@ class Operators(Node, Generic[Other]):
 
     __array_ufunc__ = numpy_dispatch.call_ufunc
     __array_function__ = numpy_dispatch.call_function
-    __pandas_priority__ = 5000  # above a DataFrame's, so that `frame @ W` comes to us
+    __pandas_priority__ = 5000  # above a DataFrame's, so that `frame * W` comes to us
     __reduce__ = copying.reduce_node

@@ -91,7 +91,7 @@ class Tensor(ArrayMethods):
             return
         old = self._data
         new = old + change  # not in place, since graphs may share the old array
-        fits = new.dtype is old.dtype and new.shape == old.shape
+        fits = type(new) is type(old) and new.dtype is old.dtype and new.shape == old.shape
         self._data = new if fits else self._like_data(new, "change")
 
     @property
@@ -233,7 +233,9 @@ def constant_tensor(array: Any) -> Tensor:
 
 def _private_inputs(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any], bool]:
     """The inputs, their data in arrays that no user can reach, and whether any gets a gradient."""
-    inputs, seen, requires_grad = [], [], False
+    inputs: list[Any] = []
+    seen: list[Any] = []
+    requires_grad = False
     for x in given:
         if not isinstance(x, Node):
             x = data = _as_input(x, op, given)

@@ -41,6 +41,9 @@ def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Value | float
         elif type(other) is float or type(other) is int:
             b = PLAIN
             y = other
+        elif is_number(other):
+            b = PLAIN
+            y = float(other)
         else:
             return self._binary(op, other, self) if reflected else self._binary(op, self, other)
         if reflected:

@@ -9,7 +9,7 @@ from autograd.arrays.indexing import PICK, PLACE, flat_places, rows_and_classes
 from autograd.arrays.reductions import LOG_SOFTMAX, SOFTMAX
 from autograd.mode import is_tracing
 from autograd.operation import Array, Op
-
+from autograd.signatures import on_array
 
 # What the latest forward pass worked out. Its backward pass nearly always comes next, and can use
 # it again: a graph's arrays never change.
@@ -38,6 +38,7 @@ CROSS_ENTROPY: Op = Op(
 )
 
 
+@on_array
 def softmax_cross_entropy(x: Any, classes: Any) -> Any:
     """The mean over the rows of −log softmax(x[i])[classes[i]]."""
     x, classes = rows_and_classes(x, classes)

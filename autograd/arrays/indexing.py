@@ -10,6 +10,7 @@ import numpy as np
 from autograd.arrays.shapes import asarray
 from autograd.node import Node, data_of
 from autograd.operation import Array, Op
+from autograd.signatures import on_array
 
 # A key such as [2, :, rows] is kept as the pattern (2, slice(None), ARRAY), and `rows` becomes an
 # input of the operation, so that compiled code can take other rows at each call.
@@ -101,6 +102,7 @@ PLACE: Op = Op(
 )  # fmt: skip
 
 
+@on_array
 def index(x: Any, key: Any) -> Any:
     """`x[key]`, for any key that NumPy takes."""
     pattern: list[Any] = []
@@ -132,6 +134,7 @@ def scatter(patches: Sequence[Patch], shape: tuple[int, ...]) -> Any:
     return SCATTER(*[patch.g for patch in patches], *arrays, keys=keys, shape=shape)
 
 
+@on_array
 def pick(x: Any, classes: Any) -> Any:
     """One entry from each row: `x[i, classes[i]]`. A class outside the row raises IndexError."""
     return PICK(*rows_and_classes(x, classes))

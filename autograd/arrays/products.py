@@ -1,8 +1,10 @@
 """Matrix products, and einsum."""
 
+from __future__ import annotations
+
 import string
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -10,6 +12,10 @@ from autograd import ops
 from autograd.arrays.shapes import Axes, as_tuple, asarray, ravel
 from autograd.node import data_of, shape_of
 from autograd.operation import Array, Op, unchanged
+from autograd.signatures import on_pair
+
+if TYPE_CHECKING:
+    from autograd.tensor import Tensor
 
 # Below this many entries in all, planning an einsum takes longer than doing it.
 _WORTH_PLANNING = 4096
@@ -98,11 +104,13 @@ LINEAR: Op = Op(
 EINSUM: Op = Op("einsum", None, _einsum, (), joint_rule=_einsum_rule, elementwise=False)
 
 
+@on_pair
 def matmul(x: Any, y: Any) -> Any:
     """`x @ y`, for vectors, matrices and batches of matrices."""
     return MATMUL(x, y)
 
 
+@on_pair
 def linear(x: Any, weight: Any, bias: Any) -> Any:
     """A layer's `x @ weight.T + bias`. For a batch of rows it is one node."""
     x, weight, bias = asarray(x), asarray(weight), asarray(bias)
@@ -112,6 +120,7 @@ def linear(x: Any, weight: Any, bias: Any) -> Any:
     return MATMUL(x, weight.T) + bias
 
 
+@on_pair
 def dot(x: Any, y: Any) -> Any:
     """NumPy's `dot`: a sum over the last axis of `x` and the rows of `y`."""
     x, y = asarray(x), asarray(y)
@@ -120,11 +129,13 @@ def dot(x: Any, y: Any) -> Any:
     return MATMUL(x, y) if y.ndim <= 2 else tensordot(x, y, (-1, -2))
 
 
+@on_pair
 def outer(x: Any, y: Any) -> Any:
     """Every entry of `x` times every entry of `y`, as a matrix."""
     return ravel(x)[:, None] * ravel(y)
 
 
+@on_pair
 def tensordot(x: Any, y: Any, axes: int | tuple[Axes, Axes] = 2) -> Any:
     """Sum products over pairs of axes: the last n of `x` and first n of `y`, or those given."""
     x, y = asarray(x), asarray(y)
@@ -138,6 +149,10 @@ def tensordot(x: Any, y: Any, axes: int | tuple[Axes, Axes] = 2) -> Any:
     return EINSUM(x, y, terms=(left, "".join(right)), result=result)
 
 
+@overload
+def einsum(subscripts: str, *operands: Array, optimize: object = None) -> Array: ...  # type: ignore[overload-overlap]
+@overload
+def einsum(subscripts: str, *operands: object, optimize: object = None) -> Tensor: ...
 def einsum(subscripts: str, *operands: Any, optimize: object = None) -> Any:
     """NumPy's `einsum`, with its subscripts as a string. It chooses by itself when to optimize."""
     if not isinstance(subscripts, str):

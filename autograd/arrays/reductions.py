@@ -23,6 +23,7 @@ from autograd.arrays.shapes import (
 )
 from autograd.node import data_of, shape_of
 from autograd.operation import Array, Function, Op
+from autograd.signatures import on_array
 
 Axis = tuple[int, ...]  # inside operations, `axis` is always a sorted tuple
 
@@ -164,42 +165,50 @@ def _reduce(op: Op, x: Any, axis: Axes | None, keepdims: bool) -> Any:
     return op(x, axis=_axes(x, axis), keepdims=bool(keepdims))
 
 
+@on_array
 def sum(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """The sum over the given axes; by default, over all."""
     return _reduce(SUM, x, axis, keepdims)
 
 
+@on_array
 def mean(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """The mean over the given axes."""
     return _reduce(MEAN, x, axis, keepdims)
 
 
+@on_array
 def prod(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """The product over the given axes."""
     return _reduce(PROD, x, axis, keepdims)
 
 
+@on_array
 def max(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """The largest entry. Ties share the gradient equally."""
     return _reduce(MAX, x, axis, keepdims)
 
 
+@on_array
 def min(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """The smallest entry. Ties share the gradient equally."""
     return _reduce(MIN, x, axis, keepdims)
 
 
+@on_array
 def logsumexp(x: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Any:
     """log Σ exp(x), without overflow."""
     return _reduce(LOGSUMEXP, x, axis, keepdims)
 
 
+@on_array
 def var(x: Any, axis: Axes | None = None, *, ddof: float = 0, keepdims: bool = False) -> Any:
     """The variance: the sum of squared deviations over n − ddof."""
     deviations, count = _deviations(x, axis, ddof)
     return sum(ops.square(deviations), axis, keepdims=keepdims) / count
 
 
+@on_array
 def std(x: Any, axis: Axes | None = None, *, ddof: float = 0, keepdims: bool = False) -> Any:
     """The standard deviation. Where it is 0, so is its gradient."""
     deviations, count = _deviations(x, axis, ddof)
@@ -212,6 +221,7 @@ def _deviations(x: Any, axis: Axes | None, ddof: float) -> tuple[Any, float]:
     return x - mean(x, axis, keepdims=True), count if count > 0 else 0
 
 
+@on_array
 def norm(x: Any, ord: Any = None, axis: Axes | None = None, keepdims: bool = False) -> Any:
     """A vector's p-norm or a matrix's Frobenius norm, as in `np.linalg.norm`."""
     x = asarray(x)
@@ -230,24 +240,28 @@ def norm(x: Any, ord: Any = None, axis: Axes | None = None, keepdims: bool = Fal
     return sum(abs(x) ** ord, axis, keepdims=keepdims) ** (1 / ord)
 
 
+@on_array
 def softmax(x: Any, axis: Axes | None = -1) -> Any:
     """exp(x) / Σ exp(x), over the last axis unless told otherwise."""
     x = asarray(x)
     return SOFTMAX(x, axis=_axes(x, axis))
 
 
+@on_array
 def log_softmax(x: Any, axis: Axes | None = -1) -> Any:
     """The logarithm of the softmax, exact where that is too small to represent."""
     x = asarray(x)
     return LOG_SOFTMAX(x, axis=_axes(x, axis))
 
 
+@on_array
 def cumsum(x: Any, axis: int | None = None) -> Any:
     """Running sums along an axis; by default, along the flattened array."""
     x, axis = (ravel(x), 0) if axis is None else (asarray(x), axis)
     return CUMSUM(x, axis=normalize_axis_index(axis, x.ndim))
 
 
+@on_array
 def cumprod(x: Any, axis: int | None = None) -> Any:
     """Running products along an axis; by default, along the flattened array."""
     x, axis = (ravel(x), 0) if axis is None else (asarray(x), axis)

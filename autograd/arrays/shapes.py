@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 from autograd.node import Node, shape_of
 from autograd.operation import Array, Op, unchanged
 from autograd.reals import as_float_array, as_real_array
+from autograd.signatures import on_array
 
 Axes = int | Sequence[int]
 
@@ -106,21 +107,25 @@ def as_tuple(sizes: Axes) -> tuple[int, ...]:
     return (int(sizes),) if isinstance(sizes, int | np.integer) else tuple(sizes)
 
 
+@on_array
 def reshape(x: Any, shape: Axes) -> Any:
     """The same entries in a new shape. One size may be -1."""
     return RESHAPE(x, shape=as_tuple(shape))
 
 
+@on_array
 def astype(x: Any, dtype: DTypeLike) -> Any:
     """The same entries as float32 or float64."""
     return CAST(x, dtype=as_float_array(0, dtype).dtype)
 
 
+@on_array
 def ravel(x: Any) -> Any:
     """The entries in one dimension."""
     return reshape(x, -1)
 
 
+@on_array
 def transpose(x: Any, axes: Axes | None = None) -> Any:
     """Put the axes in the given order; by default, reverse them."""
     x = asarray(x)
@@ -128,6 +133,7 @@ def transpose(x: Any, axes: Axes | None = None) -> Any:
     return TRANSPOSE(x, axes=tuple(order))
 
 
+@on_array
 def swapaxes(x: Any, axis1: int, axis2: int) -> Any:
     """Exchange two axes."""
     x = asarray(x)
@@ -137,6 +143,7 @@ def swapaxes(x: Any, axis1: int, axis2: int) -> Any:
     return TRANSPOSE(x, axes=tuple(order))
 
 
+@on_array
 def moveaxis(x: Any, source: Axes, destination: Axes) -> Any:
     """Move axes to new places, keeping the order of the rest."""
     x = asarray(x)
@@ -144,6 +151,7 @@ def moveaxis(x: Any, source: Axes, destination: Axes) -> Any:
     return TRANSPOSE(x, axes=np.moveaxis(numbered, source, destination).shape)
 
 
+@on_array
 def squeeze(x: Any, axis: Axes | None = None) -> Any:
     """Drop axes of length one."""
     x = asarray(x)
@@ -151,12 +159,14 @@ def squeeze(x: Any, axis: Axes | None = None) -> Any:
     return reshape(x, np.broadcast_to(0, x.shape).squeeze(axes).shape)
 
 
+@on_array
 def expand_dims(x: Any, axis: Axes) -> Any:
     """Insert axes of length one."""
     x = asarray(x)
     return reshape(x, np.expand_dims(np.broadcast_to(0, x.shape), axis).shape)
 
 
+@on_array
 def broadcast_to(x: Any, shape: Axes) -> Any:
     """Repeat entries to fill a shape, by NumPy's rules."""
     x, shape = asarray(x), as_tuple(shape)
@@ -165,6 +175,7 @@ def broadcast_to(x: Any, shape: Axes) -> Any:
     return BROADCAST(x, shape=shape)
 
 
+@on_array
 def stack(parts: Iterable[Any], axis: int = 0) -> Any:
     """Join Values, or arrays of one shape, along a new axis."""
     parts = [part if isinstance(part, (Node, float)) else asarray(part) for part in parts]
@@ -174,6 +185,7 @@ def stack(parts: Iterable[Any], axis: int = 0) -> Any:
     return STACK(*parts, axis=normalize_axis_index(axis, len(shapes.pop()) + 1))
 
 
+@on_array
 def concatenate(parts: Iterable[Any], axis: int | None = 0) -> Any:
     """Join arrays along an axis that they have; with `axis=None`, end to end."""
     parts = [asarray(part) for part in parts]
