@@ -118,7 +118,7 @@ def draw(
     """
     verdicts: Mapping[Node, str] = {}
     if isinstance(L, Node):
-        root, seed = L, L.grad if L.has_grad else 1.0  # type: ignore[attr-defined]
+        root, seed = L, _last_seed(L)
     elif isinstance(L, Report):
         root, seed, verdicts = L.root, 1.0, L.verdicts
         names = {**L.names, **(names or {})}
@@ -128,16 +128,24 @@ def draw(
             f"not {type(L).__name__}."
         )
     names = variable_names() if names is None else names
-    scene = Scene(explain(root, names=names, digits=digits, seed=seed), detail)
-    with_gradients = root.requires_grad and (root.has_grad or root is not L)
-    script = finished(scene, with_gradients, derivatives)
+    scene = Scene(
+        explain(root, names=names, digits=digits, seed=1.0 if seed is None else seed), detail
+    )
+    with_gradients = root.requires_grad and seed is not None
+    script = _finished(scene, with_gradients, derivatives)
     notes = [scene.folded, _judge(script, verdicts)]
     if with_gradients and root is L:
         notes.append(_accumulated(scene))
     return Picture(script, direction, [note for note in notes if note])
 
 
-def finished(scene: Scene, with_gradients: bool, derivatives: bool = False) -> Script:
+def _last_seed(root: Any) -> Any:
+    """The gradient that the last backward pass started from. None if there has been no pass."""
+    # Merely reading a Tensor's .grad fills it with zeros, which no pass would start from.
+    return root.grad if root.has_grad and np.any(root.grad) else None
+
+
+def _finished(scene: Scene, with_gradients: bool, derivatives: bool = False) -> Script:
     """The script that shows everything at once."""
     script = Script(scene, with_gradients=with_gradients)
     for row in (row for card in scene.cards for row in card.rows):

@@ -65,7 +65,8 @@ class Walkthrough:
         return slides(self._story, self._drawing, self._recording)
 
     def _repr_html_(self) -> str:
-        still = to_svg(captioned(self._drawing.at(len(self) - 1), self._story.script, []))
+        finished = sum(frame.phase != "update" for frame in self._story.frames) - 1
+        still = to_svg(captioned(self._drawing.at(finished), self._story.script, []))
         return notebook.frame(self.html, still, f"Backpropagation from {self._story.root.name}")
 
     def __repr__(self) -> str:

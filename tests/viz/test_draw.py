@@ -39,6 +39,12 @@ def test_before_backward_there_are_no_gradients():
     assert "−24" not in picture.digraph.source
 
 
+def test_reading_a_gradient_is_not_a_backward_pass():
+    L = graphs.tensor_network()
+    assert L.grad == 0
+    assert cells(viz.draw(L).svg, "gradient") == {}
+
+
 def test_the_seed_of_the_last_pass_is_kept():
     x = Tensor([1.0, 2.0])
     y = x * x

@@ -1,6 +1,7 @@
 """`backprop` as slides and GIF, and `worksheet`. The page is in test_page.py."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from pypdf import PdfReader
 
 import viz
 from autograd import Tensor, Value, constant, explain, format_number
+from tests.engine.records import RECORDS
 from tests.viz import graphs
 from tests.viz.graphs import cells, pdf_pages
 from viz.canvas.svg import to_svg
@@ -112,7 +114,7 @@ def test_the_page_grows_linearly_with_the_graph():
 
 def activation(z):
     squashed = z.tanh()
-    return squashed
+    return squashed  # noqa: RET504 (the name is the point)
 
 
 def loss(w, x):
@@ -168,7 +170,7 @@ def test_a_worksheet_of_large_arrays_asks_for_shapes(tmp_path):
     W = Tensor(np.ones((30, 2)))
     sheet = viz.worksheet((np.ones((4, 30)) @ W).sum())
     exercise, key = map(squeezed, pdf_pages(sheet.save(tmp_path / "sheet.pdf")))
-    assert "hastheshape" in exercise and "⟨4×2⟩" in key
+    assert "hastheshape" in exercise and "⟨4×2⟩" not in exercise and "⟨4×2⟩" in key
 
 
 @pytest.mark.parametrize(
@@ -188,3 +190,32 @@ def test_a_worksheet_of_large_arrays_asks_for_shapes(tmp_path):
 def test_wrong_use(call, error, words):
     with pytest.raises(error, match=words):
         call(graphs.formula())
+
+
+@pytest.mark.parametrize("record", RECORDS.values(), ids=list(RECORDS))
+def test_every_operation_can_be_told(record):
+    sample = record.samples[0]
+    L = record.function(*map(Tensor, record.draw(sample)), **sample.options)
+    if L.requires_grad:
+        story = story_of(L, seed=1.0, lr=0.1)
+        told = [frame.step for frame in story.frames if frame.step]
+        assert told == story.scene.explanation.steps
+    else:
+        assert len(Scene(explain(L), "auto").cards) == 1
+
+
+@pytest.mark.parametrize("ending", [".png", ".gif"])
+def test_pixels_need_system_fonts_for_korean_only(ending, tmp_path, monkeypatch):
+    if not any(Path("/usr/share/fonts").rglob("Nanum*")):
+        pytest.skip("needs Debian's fonts-nanum")
+
+    def ink(label):
+        make = viz.draw if ending == ".png" else viz.backprop
+        image = Image.open(make(Value(1.0, label=label)).save(tmp_path / f"x{ending}"))
+        above_the_panel = np.asarray(image.convert("L"), float)[:390]
+        return np.sum(255 - above_the_panel)
+
+    latin, korean = ink("w₁ ∂"), ink("가중치")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "no system fonts"))
+    assert ink("w₁ ∂") == pytest.approx(latin, rel=0.02)
+    assert ink("가중치") != pytest.approx(korean, rel=0.02)

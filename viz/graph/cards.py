@@ -69,7 +69,7 @@ class Face:
             wanted.append(("gradient", script.gradients[row]))
         fields = []
         for tone, entries in wanted:
-            sizes = [self._least, *(_cell_size(entry.cell) for entry in entries)]
+            sizes = [self._least, *(_cell_size(entry) for entry in entries)]
             fields.append(
                 Field(Rect(0, 0, *map(max, zip(*sizes, strict=True))), tone, entries, row)
             )
@@ -167,7 +167,7 @@ class Face:
         )
         x, y = field.rect.centre
         if len(cell) == len(cell[0]) == 1:
-            return [Text(x, y, cell[0][0], _SIZE, colour)]
+            return [Text(x, y, cell[0][0], _SIZE, colour, bold=entry.is_update)]
         columns = _column_widths(cell)
         x, y = x - sum(columns) / 2 - 5, y - _ENTRY_LINE * (len(cell) - 1) / 2
         return [
@@ -227,7 +227,8 @@ def _column_widths(cell: Cell) -> list[float]:
     return [max(width(x, _ENTRY_SIZE) for x in column) + 10 for column in zip(*cell, strict=True)]
 
 
-def _cell_size(cell: Cell) -> tuple[float, float]:
+def _cell_size(entry: Entry) -> tuple[float, float]:
+    cell = entry.cell
     if len(cell) == len(cell[0]) == 1:
-        return width(cell[0][0], _SIZE) + 12, _LINE
+        return width(cell[0][0], _SIZE, bold=entry.is_update) + 12, _LINE
     return sum(_column_widths(cell)) + 6, max(_LINE, _ENTRY_LINE * len(cell) + 5)

@@ -39,6 +39,10 @@ class Exercise:
         # If some given array is too large to print, shapes are all that can be worked out.
         given = [term for term in self.explanation.terms if term.op is None]
         self._shapes_only = any(np.size(term.data) > MOST_GIVEN for term in given)
+        for card in scene.cards:  # a shape that is asked for must not be on the graph
+            last = card.part.terms[-1]
+            if last.op is not None and self._asks_shape(last):
+                card.subtitles = [x for x in card.subtitles if x != shape_text(last.shape)]
         # One layout serves both: the exercise is the first frame, and the key the second.
         script = Script(scene, with_gradients=True)
         for row in (row for card in scene.cards for row in card.rows):
@@ -159,7 +163,7 @@ class Exercise:
     def _answer(self, line: Line, term: Term) -> Line:
         """The working, and the shape if the question was that and the working does not say it."""
         shape = shape_text(term.shape)
-        if self._asks_shape(term) and line[-1][-1].text != shape:
+        if self._asks_shape(term) and not any(clause[-1].text == shape for clause in line):
             return [*line, [Run(",  shape "), Run(shape, bold=True)]]
         return line
 
