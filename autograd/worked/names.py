@@ -23,11 +23,15 @@ def variable_names(namespace: Mapping[str, Any] | None = None) -> dict[Node, str
     >>> list(variable_names({"b": Value(0), "w": [Value(1), Value(2)]}).values())
     ['b', 'w₀', 'w₁']
     """
-    names: dict[Node, str] = {}
-    for variables in _callers() if namespace is None else [namespace]:
-        for node, name in _names_in(variables).items():
-            names.setdefault(node, name)
-    return names
+    # A notebook keeps old results in _, _3 and Out.
+    return _names_in(
+        [
+            (name, x)
+            for variables in (_callers() if namespace is None else [namespace])
+            for name, x in list(variables.items())
+            if name.isidentifier() and name[0] != "_" and (name, type(x)) != ("Out", dict)
+        ]
+    )
 
 
 def _callers() -> list[Mapping[str, Any]]:
@@ -45,16 +49,13 @@ def _callers() -> list[Mapping[str, Any]]:
     return [*local, *modules.values()]
 
 
-def _names_in(variables: Mapping[str, Any]) -> dict[Node, str]:
-    # A notebook keeps old results in _, _3 and Out.
-    public = [(k, x) for k, x in list(variables.items()) if k.isidentifier() and k[0] != "_"]
+def _names_in(variables: list[tuple[str, Any]]) -> dict[Node, str]:
+    """A variable of its own names a node better than a place in a container does."""
     names: dict[Node, str] = {}
-    for name, x in public:
+    for name, x in variables:
         if issubclass(type(x), Node):  # isinstance would wake up lazy proxies
             names.setdefault(x, name)
-    for name, x in public:
-        if name == "Out" and type(x) is dict:
-            continue
+    for name, x in variables:
         held = {node: _entry_name(name, path) for path, node in _entries(x, ()) if path}
         # After `for p in w`, p still holds the last of w. That one should be named like the rest.
         if len(held) > 1 and [node for node in held if node in names] == list(held)[-1:]:

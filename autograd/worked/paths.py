@@ -13,7 +13,7 @@ import numpy as np
 from autograd import ops
 from autograd.worked.algebra import Call, Formula
 from autograd.worked.formulas import gradient_of
-from autograd.worked.lines import Line, Page, equation, number
+from autograd.worked.lines import GAP, Line, Page, equation, number
 from autograd.worked.notation import in_numbers
 from autograd.worked.steps import Step, fit, pull_back
 from autograd.worked.terms import Term
@@ -21,6 +21,7 @@ from autograd.worked.writing import (
     DOTS,
     EQUALS,
     TIMES,
+    TO_SUPERSCRIPT,
     Math,
     aligned,
     write_data,
@@ -68,7 +69,8 @@ class Path(Line):
             for slope in slopes[1:]:
                 product = Call(ops.multiply, (product, number(slope)))
             sides.append(in_numbers(product, digits))
-        return equation(*sides, write_data(self.product, digits))
+        line = equation(*sides, write_data(self.product, digits))
+        return line + GAP + write_words("(the direct edge)") if len(shown) == 1 else line
 
 
 class Paths:
@@ -137,5 +139,5 @@ class Paths:
 
 def _paths(count: int) -> str:
     if count >= 10**15:  # it can be far beyond what a float holds
-        return f"about 10^{round(math.log10(count))} paths"
+        return f"about 10{str(round(math.log10(count))).translate(TO_SUPERSCRIPT)} paths"
     return "1 path" if count == 1 else f"{count:,} paths"

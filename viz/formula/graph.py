@@ -2,6 +2,7 @@
 
 import graphlib
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -165,8 +166,9 @@ def _check_values(used: list[Assignment], definitions: Mapping[str, Assignment])
         return
     names = list(dict.fromkeys(names))
     first = names[0]
-    if len(first) > 1 and all(variable_key(letter) in definitions for letter in first):
-        raise FormulaError(f"{first} has no value. To multiply, write {'*'.join(first)}.")
+    factors = re.findall(r".[\d₀-₉_]*", first)
+    if all(variable_key(factor) in definitions for factor in factors):
+        raise FormulaError(f"{first} has no value. To multiply, write {'*'.join(factors)}.")
     listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
     verb = "has" if len(names) == 1 else "have"
     raise FormulaError(f"{listed} {verb} no value. Add one after the formula, as in {first}=2.")

@@ -9,6 +9,7 @@ atom        = number | name | name "(" sum {"," sum} ")" | "(" sum ")" | "|" sum
 """
 
 import difflib
+import math
 from typing import NamedTuple, TypeAlias
 
 import autograd as ag
@@ -105,7 +106,11 @@ class _Parser:
             self.postfix.append(_OPERATORS[sign])
 
     def product(self) -> None:
+        is_fraction = self.peek().text == r"\frac"
         self.signed()
+        if is_fraction and self.peek().text == "(":  # ½(ŷ − y)² can mean only one thing
+            self.signed()
+            self.postfix.append(ag.multiply)
         while sign := self.take("*", "/"):
             self.signed()
             self.postfix.append(_OPERATORS[sign])
@@ -143,6 +148,8 @@ class _Parser:
                 self.close("{")
             self.postfix.append(ag.divide)
         elif token.kind == "number":
+            if math.isinf(float(token.text)):
+                raise FormulaError(f"{token.text:.30} is too large. Numbers go up to 1e308.")
             self.place += 1
             self.postfix.append(float(token.text))
         elif token.kind == "name" and not (
@@ -165,7 +172,7 @@ class _Parser:
         elif following.text == "(" and not following.spaced:
             close = difflib.get_close_matches(name.lower(), FUNCTIONS, 1)
             hint = f"Did you mean {close[0]}?" if close else f"To multiply, write {name}*(…)."
-            raise FormulaError(f"There is no function named {name!r}. {hint} --help lists them.")
+            raise FormulaError(f"There is no function named {name!r} (--help lists them). {hint}")
         else:
             self.postfix.append(name)
 
@@ -213,7 +220,11 @@ class _Parser:
             return FormulaError(f"A {token!r} closes a bracket that was never opened.")
         if token == "=":
             return FormulaError("Only a name can stand before '=', as in L = a*b.")
+        how = (
+            f"write {before}*{token}"
+            if before[-1].isalnum() and token[0].isalpha()
+            else "put * there"
+        )
         return FormulaError(
-            f"An operator is missing between {before!r} and {token!r}. "
-            f"To multiply, write {before}*{token}."
+            f"An operator is missing between {before!r} and {token!r}. To multiply, {how}."
         )

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 MOST_CHARACTERS = 10_000
 
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜₓ"
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵏⁿᵗʷˣʸᶻ"
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 _LAYER = r"⁽[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾"  # in W⁽¹⁾ the bracketed number is part of the name
 
 _GREEK = {
@@ -118,5 +118,5 @@ def _plain_character(character: str) -> str:
         return ""  # invisible: a zero-width space, a byte-order mark
     plain = unicodedata.normalize("NFKC", character)  # 𝑥 is x, and a full-width 2 is 2
     if "⁄" in plain:
-        return f"({plain.replace('⁄', '/')})"  # ½
-    return "^" + plain if unicodedata.decomposition(character).startswith("<super>") else plain
+        return r"\frac{" + plain.replace("⁄", "}{") + "}"  # ½
+    return plain
