@@ -82,7 +82,7 @@ def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) ->
         found = op.pull_back(g, node, node.inputs, wanted, node.params)
     else:
         found = op.pull_back(g, node.output, node.input_data, wanted, node.params)
-    if op.elementwise and not op.passes_on:
+    if op.elementwise and not op.passes_on and op is not ops.relu:  # these only copy g
         # The branch that a `where` did not take has g = 0, and may hold inf or nan.
         for k, share in enumerate(found):
             if share is not g and (_has_nan(share) or (as_nodes and is_tracing())):

@@ -1,11 +1,13 @@
 """The scalar engine beside micrograd, PyTorch's scalars and XAD."""
 
 import gc
+import importlib
 import math
 import operator
 import random
 import sys
 import tracemalloc
+from itertools import pairwise
 
 from harness import Contender, Table, main
 
@@ -108,7 +110,7 @@ def network_problem(sizes, rows):
     targets = [rng.choice([-1.0, 1.0]) for _ in range(rows)]
     weights = [
         rng.uniform(-1, 1) / math.sqrt(n)
-        for n, width in zip(sizes, sizes[1:], strict=False)
+        for n, width in pairwise(sizes)
         for _ in range(width * (n + 1))
     ]
     return inputs, targets, weights
@@ -157,7 +159,7 @@ def xad_network(sizes, rows, activation):
         rest = iter(leaves)
         layers = [
             [([next(rest) for _ in range(n)], next(rest)) for _ in range(width)]
-            for n, width in zip(sizes, sizes[1:], strict=False)
+            for n, width in pairwise(sizes)
         ]
 
         def model(x):
@@ -177,7 +179,7 @@ def xad_network(sizes, rows, activation):
 
 def product_chain(module):
     def prepare(length):
-        Value = __import__(module, fromlist=["Value"]).Value
+        Value = importlib.import_module(module).Value
 
         def build(keep=None):
             x = total = Value(1.000001)

@@ -117,6 +117,7 @@ def pytorch_raw(sizes, batch, activation):
 
 def hips(sizes, batch, activation):
     import autograd.numpy as anp
+
     from autograd import value_and_grad
 
     X, y, layers = problem(sizes, batch)
@@ -201,6 +202,7 @@ def chalkgrad_grad(f, x):
 
 def hips_grad(f, x):
     import autograd.numpy as anp
+
     from autograd import grad
 
     gradient = grad(lambda x: f(anp, x))

@@ -275,7 +275,7 @@ def _label(neuron: Neuron, place: str, comma: str, group: Group) -> None:
 
 def _sample_or_batch(x: Any) -> Any:
     """One sample as a list of numbers and Values. Anything else as an array or a Tensor."""
-    if isinstance(x, list | tuple | Iterator):
+    if isinstance(x, (list, tuple, Iterator)):
         x = list(x)
         if not x or type(x[0]) is Value or is_number(x[0]):
             return x
