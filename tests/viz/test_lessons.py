@@ -209,13 +209,12 @@ def test_pixels_need_system_fonts_for_korean_only(ending, tmp_path, monkeypatch)
     if not any(Path("/usr/share/fonts").rglob("Nanum*")):
         pytest.skip("needs Debian's fonts-nanum")
 
-    def ink(label):
+    def pixels(label):
         make = viz.draw if ending == ".png" else viz.backprop
         image = Image.open(make(Value(1.0, label=label)).save(tmp_path / f"x{ending}"))
-        above_the_panel = np.asarray(image.convert("L"), float)[:390]
-        return np.sum(255 - above_the_panel)
+        return np.asarray(image.convert("L"), float)
 
-    latin, korean = ink("w₁ ∂"), ink("가중치")
+    latin, korean = pixels("w₁ ∂"), pixels("가중치")
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "no system fonts"))
-    assert ink("w₁ ∂") == pytest.approx(latin, rel=0.02)
-    assert ink("가중치") != pytest.approx(korean, rel=0.02)
+    assert np.sum(np.abs(pixels("w₁ ∂") - latin) > 128) < 20
+    assert np.sum(np.abs(pixels("가중치") - korean) > 128) > 200

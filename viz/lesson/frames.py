@@ -18,7 +18,7 @@ from viz.graph.script import Script, Spotlight, Tag
 from viz.lesson import working
 from viz.lesson.working import Line, Run, derivative, stated
 
-_MOST_LISTED = 10  # values or gradients in one frame
+_MOST_LISTED = 12  # values or gradients in one frame
 
 
 @dataclass
