@@ -38,7 +38,7 @@ def chalkgrad(sizes, rows, batch, epochs, solver, activation="tanh", dtype="floa
         return nn.fit(
             model, X, y, loss="binary_cross_entropy" if sizes[-1] == 1 else "cross_entropy",
             optimizer=solver, lr=LR, epochs=epochs, batch_size=batch, l2=ALPHA / 2 / batch, seed=0,
-            progress=False,
+            progress=False, compile=False,
         ).loss[-1]  # fmt: skip
 
     return run

@@ -15,6 +15,11 @@ def batch_function(model: Any, X: Array) -> Function:
     return partial(_all_at_once if batched else _row_by_row, model)
 
 
+def runs_row_by_row(run: Function) -> bool:
+    """Whether a function from `batch_function` calls its model once for each row."""
+    return isinstance(run, partial) and run.func is _row_by_row
+
+
 def trial_rows(rows: int, *widths: int) -> Array:
     """A few rows from all over the data. Their count cannot be mistaken for one of the widths."""
     size = min(set(range(3, 4 + len(widths))) - set(widths))

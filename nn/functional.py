@@ -26,7 +26,7 @@ from autograd.arrays.shapes import STACK
 from autograd.mode import recording
 from autograd.operation import Array
 from autograd.tensor import constant_tensor
-from nn.batches import batch_function
+from nn.batches import batch_function, runs_row_by_row
 from nn.layers import Linear
 from nn.module import Affine, Module, Stage
 from nn.neuron import Layer, Neuron
@@ -38,6 +38,8 @@ Score: TypeAlias = Callable[[Tensor], Any]  # turns a batch's outputs into a los
 
 class BuiltIn:
     """A chain of built-in layers. The model's own parameters are neither read nor changed."""
+
+    is_row_by_row = False
 
     def __init__(self, stages: list[Stage], packing: Packing) -> None:
         self.stages, self.packing = stages, packing
@@ -71,6 +73,7 @@ class OwnCode:
 
     def __init__(self, model: Module, packing: Packing, X: Array) -> None:
         self.run, self.packing = batch_function(model, X), packing
+        self.is_row_by_row = runs_row_by_row(self.run)
 
     def outputs(self, weights: Weights, X: Any) -> Tensor:
         if not is_tracing():

@@ -37,7 +37,8 @@ class History:
     final_loss: float = math.nan
     final_val_loss: float | None = None
     snapshots: list[Snapshot] = field(default_factory=list)
-    compiled: bool = False
+    compiled: bool = False  # whether it ran as machine code
+    eager_because: str | None = None  # and if not, why
 
     @property
     def epochs(self) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 
 from autograd.operation import Array, Function
 from nn.checks import Seed, count, generator, number
+from nn.compiling import Compiler
 from nn.history import Album, History, Progress, Snapshot
 from nn.module import Module
 from nn.objective import Objective
@@ -32,9 +33,9 @@ class SearchHistory(History):
 class _Search:
     """Tries vectors of weights, and remembers the best."""
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, calls: int, compile: bool | None) -> None:
         self.objective, self.history = objective, SearchHistory()
-        self._value = objective.of_vector()
+        self._value = Compiler(objective, self.history, compile).of_vector(calls)
         self.start = self.best = objective.packing.join(objective.packing.read())
         self.lowest = math.inf
         self._free = objective.packing.mask(
@@ -94,6 +95,7 @@ def anneal(
     snapshots: bool | int = False,
     seed: Seed = None,
     progress: bool | None = None,
+    compile: bool | None = None,
 ) -> SearchHistory:
     """Simulated annealing. A move that raises the loss by Δ is taken with probability exp(−Δ/T).
 
@@ -107,7 +109,8 @@ def anneal(
     if cooling is None:
         cooling = _TOTAL_COOLING ** (1 / steps)
     share = cooling if callable(cooling) else _geometric(number("cooling", cooling))
-    search, rng = _Search(Objective(model, X, y, loss, l2, sample_weight)), generator(seed)
+    rng = generator(seed)
+    search = _Search(Objective(model, X, y, loss, l2, sample_weight), steps, compile)
     history, point = search.history, search.start
     album = Album(history, snapshots, len(point))
     first = None if temperature is None else number("temperature", temperature)
@@ -184,6 +187,7 @@ def evolve(
     snapshots: bool | int = False,
     seed: Seed = None,
     progress: bool | None = None,
+    compile: bool | None = None,
 ) -> SearchHistory:
     """A genetic algorithm on vectors of weights. It starts from the model's, and mutants of them.
 
@@ -200,7 +204,7 @@ def evolve(
         if number(name, chance) > 1:
             raise ValueError(f"{name} is a probability, so it is 1 at most, not {chance:g}.")
     step_size, rng = number("step_size", step_size), generator(seed)
-    search = _Search(Objective(model, X, y, loss, l2, sample_weight))
+    search = _Search(Objective(model, X, y, loss, l2, sample_weight), generations * size, compile)
     album = Album(search.history, snapshots, size * len(search.start))
 
     def ranked(survivors: Array, known: Array, children: Array) -> tuple[Array, Array]:

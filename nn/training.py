@@ -12,12 +12,13 @@ import numpy as np
 from autograd.mode import recording
 from autograd.operation import Array, Function
 from nn.checks import Seed, count, generator, unknown
+from nn.compiling import Compiler
 from nn.functional import Weights
 from nn.history import Album, History, Progress, Snapshot
 from nn.module import Module
 from nn.objective import Batch, Objective
 from nn.optimizers import SGD, Adam, Optimizer, State
-from nn.steps import Step, eager_epoch, row_orders
+from nn.steps import Step, row_orders
 
 Callback: TypeAlias = Callable[[Any, History], object]
 OptimizerLike: TypeAlias = Optimizer | Callable[..., Optimizer] | str
@@ -58,6 +59,7 @@ def fit(
     track_accuracy: bool = False,
     seed: Seed = None,
     progress: bool | None = None,
+    compile: bool | None = None,
 ) -> History:
     """Train a model on the rows of X and their targets y, and leave the result in it.
 
@@ -72,6 +74,7 @@ def fit(
     snapshots: True, or the most to keep, records the weights along the way.
     track_accuracy: measure the training accuracy after every epoch, not only the last.
     progress: whether a long run shows a bar. By default it does in terminals and notebooks.
+    compile: whether to run as machine code. By default it does where that is quicker and faithful.
 
     >>> import nn
     >>> X, y = nn.datasets.moons(seed=0)
@@ -98,16 +101,20 @@ def fit(
     run.patience = None if patience is None else count("patience", patience)
     run.track_accuracy = track_accuracy and objective.criterion.classifies
     callbacks = [callbacks] if callable(callbacks) else list(callbacks)
+    run.compiler = Compiler(objective, run.history, compile, step.optimizer, bool(callbacks))
     orders = row_orders(rows, stream if shuffle and batch_size < rows else None, run.now.epochs)
     with recording(), np.errstate(all="ignore"), Progress(progress, epochs, "epoch") as bar:
         try:
             run.begin()
+            run.prepare(epochs)
             for done in range(1, epochs + 1):
                 run.epoch(next(orders))
                 bar.update(done, run.history.loss[-1])
                 if (callbacks and run.call_back(model, callbacks)) or run.out_of_patience():
                     run.history.stopped_early = done < epochs
                     break
+                if callbacks and run.compiler.is_outdated():
+                    run.prepare(epochs - done)
             run.finish()
             run.store()
         except BaseException:  # divergence and Ctrl-C too: the model gets whole, sound weights
@@ -121,13 +128,13 @@ class _Run:
 
     patience: int | None = None
     track_accuracy = False
+    compiler: Compiler
 
     def __init__(
         self, step: Step, training: Batch, held_out: Batch | None, batch_size: int, snapshots: int
     ) -> None:
         self.step, self.objective, self.optimizer = step, step.objective, step.optimizer
-        self.training, self.held_out = training, held_out
-        self.run_epoch = eager_epoch(step, training, batch_size)
+        self.training, self.held_out, self.batch_size = training, held_out, batch_size
         rows = len(training.X)
         self.shares = np.diff([*range(0, rows, batch_size), rows]) / rows  # of each step's loss
         self.settings = self.optimizer.settings()
@@ -151,6 +158,15 @@ class _Run:
         if self.album.wants(0):
             self.album.add(self._snapshot(self.now))
 
+    def prepare(self, epochs: int) -> None:
+        """Get the functions that each of this many epochs will call."""
+        compiler = self.compiler
+        self.run_epoch = compiler.epoch(self.step, self.training, self.batch_size, epochs)
+        if self.track_accuracy:
+            self.evaluate_training = compiler.evaluation(self.training, epochs)
+        if self.held_out is not None:
+            self.evaluate_held_out = compiler.evaluation(self.held_out, epochs)
+
     def epoch(self, order: Array) -> None:
         """Go through the rows once, and write down how it went."""
         history, before = self.history, self.now
@@ -167,9 +183,9 @@ class _Run:
             if self.held_out is None:
                 history.best_epoch = epoch
         if self.track_accuracy:
-            history.accuracy.append(self.objective.evaluate(weights, self.training).accuracy or 0.0)
+            history.accuracy.append(self.evaluate_training(weights).accuracy or 0.0)
         if self.held_out is not None:
-            val_loss, val_accuracy = self.objective.evaluate(weights, self.held_out)
+            val_loss, val_accuracy = self.evaluate_held_out(weights)
             history.val_loss.append(val_loss)
             if val_accuracy is not None:
                 history.val_accuracy.append(val_accuracy)

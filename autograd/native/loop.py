@@ -65,12 +65,19 @@ class Loop:
             [frame.array(port) for port in ports]
             for ports in (state_ports, setting_ports, data_ports)
         )
-        for memory, given in ((self.state, state), (self.settings, settings), (self.data, data)):
-            fill(memory, flatten(given)[0])
+        self.set(*[flatten(given)[0] for given in (state, settings, data)])
         self._captured = [(node, frame.array(port)) for node, port in trace.captured.items()]
         self._rows = frame.array(rows_port, most_steps)
         self._losses = frame.array(loss_port, most_steps)
         self.read_captured()
+
+    def set(
+        self, state: Sequence[Any] = (), settings: Sequence[Any] = (), data: Sequence[Any] = ()
+    ) -> None:
+        """Replace the floats and arrays of those that are given."""
+        for memory, leaves in ((self.state, state), (self.settings, settings), (self.data, data)):
+            for target, leaf in zip(memory, leaves, strict=True) if leaves else ():
+                target[...] = leaf
 
     def read_captured(self) -> None:
         """Read again the nodes that the step takes from its surroundings."""
@@ -90,9 +97,3 @@ class Loop:
             raise self._frame.take_error()
         losses: Array = self._losses[:steps].copy()
         return losses
-
-
-def fill(memory: Sequence[Array], leaves: Sequence[Any]) -> None:
-    """Copy floats and arrays into a loop's memory."""
-    for target, leaf in zip(memory, leaves, strict=True):
-        target[...] = leaf

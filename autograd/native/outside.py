@@ -22,14 +22,14 @@ from autograd.custom import Primitive
 from autograd.mode import TraceError, is_recording, is_tracing
 from autograd.native.guards import MISSING, Guard, in_cell
 from autograd.native.purity import IMPURE_NAMES, has_hidden_state, home_of, is_pure, mentions
-from autograd.node import Node
+from autograd.node import Node, next_serial
 from autograd.operation import Op
 from autograd.value import Value
 
 MOST_OBJECTS = 1_000_000
 
 _UNCHANGING = (type(None), numbers.Number, str, bytes, Enum, np.generic, np.dtype, np.ufunc)
-_SAME_IN_EVERY_TRACE = {id(MISSING), id(is_recording), id(is_tracing)}
+_SAME_IN_EVERY_TRACE = {id(MISSING), id(is_recording), id(is_tracing), id(next_serial)}
 _WRAPPERS = (
     classmethod, functools.cached_property, functools.partial, property, staticmethod,
     types.BuiltinMethodType, types.MethodType, types.MethodWrapperType,

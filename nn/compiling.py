@@ -1,0 +1,237 @@
+"""Runs training as machine code, where that is quicker and gives the same result.
+
+Nothing here knows about layers or losses: the compiler traces the same functions that eager
+training calls.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from autograd import native
+from autograd.operation import Array
+from nn.functional import BuiltIn, Weights
+from nn.history import History
+from nn.objective import Batch, Evaluation, Objective
+from nn.optimizers import SGD, Adam, Optimizer, State
+from nn.steps import Epoch, Step, eager_epoch
+
+if TYPE_CHECKING:
+    from autograd.native.loop import Loop
+    from autograd.native.outside import Outside
+
+F = TypeVar("F")
+
+# Whether to compile is judged from sizes, never from a clock, so that a seed gives the same result
+# every time. These are rough costs in microseconds; only their ratios matter.
+_COMPILING, _COMPILING_AN_ARRAY = 40_000, 10_000  # for each array of weights
+_EAGER_CALL, _EAGER_ARRAY = 30, 10  # Python's share of a step, which compiling removes
+_EAGER_ENTRY = 0.01  # and NumPy's extra passes over each activation and each weight
+_FORWARD_SHARE = 0.4  # of both kinds of cost, for a pass with no gradient
+
+# Multiplications in one native call. Python regains control between calls, and so hears Ctrl-C.
+_WORK_AT_ONCE = 100_000_000
+_MOST_STEPS_AT_ONCE = 4096
+
+
+class Compiler:
+    """Supplies a run's inner functions, compiled or eager, and tells its history which."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        history: History,
+        wanted: bool | None,
+        optimizer: Optimizer | None = None,
+        has_callbacks: bool = False,
+    ) -> None:
+        if not (wanted is None or isinstance(wanted, bool | np.bool_)):
+            raise TypeError(f"compile is True, False or None (automatic), not {wanted!r}.")
+        self.objective, self.history, self.optimizer = objective, history, optimizer
+        self.forced = bool(wanted)
+        self._loops: list[Loop] = []
+        self._outside: Outside | None = None
+        self._slots = optimizer.slots if optimizer else 0
+        self._refusal = "compile=False" if wanted is not None and not wanted else ""
+        # Our own code reads no outside state, so it needs watching only if a callback can reach it.
+        self._watches = has_callbacks or not (
+            isinstance(objective.function, BuiltIn)
+            and objective.criterion.loss is objective.criterion.kind
+            and objective.criterion.built_in
+            and (optimizer is None or type(optimizer) in (SGD, Adam))
+        )
+
+    def epoch(self, step: Step, data: Batch, batch_size: int, epochs: int) -> Epoch:
+        """The function that goes through the rows once."""
+        eager = eager_epoch(step, data, batch_size)
+        whole_batches, rest = divmod(len(data.X), batch_size)
+        fast = self._choose(
+            lambda: self._native_epoch(step, data, batch_size, whole_batches == 1),
+            whole_batches * epochs,
+            batch_size,
+        )
+        self._report(fast is not None)
+        if fast is None or not rest:
+            return fast or eager
+        # The last, shorter batch is another program. It is compiled if it pays for itself.
+        last = (
+            self._choose(lambda: self._native_epoch(step, data, rest, True), epochs, rest) or eager
+        )
+
+        def both(weights: Weights, state: State, settings: Any, order: Array) -> Any:
+            weights, state, losses = fast(weights, state, settings, order[:-rest])
+            weights, state, more = last(weights, state, settings, order[-rest:])
+            return weights, state, np.concatenate([losses, more])
+
+        return both
+
+    def evaluation(self, data: Batch, calls: int) -> Callable[[Weights], Evaluation]:
+        """The loss and the accuracy on this data, as a function of the weights."""
+        objective = self.objective
+
+        def build() -> Callable[[Weights], Evaluation]:
+            def measure(outputs: Any, weights: Weights, batch: Batch) -> tuple[Any, Any]:
+                outputs = objective.function.loss(weights, batch.X, lambda outputs: outputs)
+                return outputs, objective.loss(weights, batch)
+
+            criterion = objective.criterion
+            blank = np.zeros((len(data.X), *criterion.row_shape), criterion.dtype)
+            loop = self._loop(measure, blank, objective.packing.read(), data)
+
+            def evaluate(weights: Weights) -> Evaluation:
+                loop.set(settings=weights)
+                loss = loop.run().item()
+                return Evaluation(
+                    loss, criterion.accuracy(loop.state[0], data.y, data.sample_weight)
+                )
+
+            return evaluate
+
+        fast = None
+        if self.history.compiled:
+            fast = self._choose(build, calls, len(data.X), _FORWARD_SHARE)
+        return fast or (lambda weights: objective.evaluate(weights, data))
+
+    def of_vector(self, calls: int) -> Callable[[Array], float]:
+        """The objective on all its data, as a function of one flat vector of weights."""
+        objective, packing = self.objective, self.objective.packing
+        data = objective.data.balanced()
+
+        def build() -> Callable[[Array], float]:
+            def measure(nothing: None, vector: Any, batch: Batch) -> tuple[None, Any]:
+                return None, objective.value(packing.split(vector), batch)
+
+            loop = self._loop(measure, None, np.zeros(packing.size), data)
+
+            def value(vector: Array) -> float:
+                loop.settings[0][...] = vector
+                return float(loop.run()[0])
+
+            return value
+
+        fast = self._choose(build, calls, len(data.X), _FORWARD_SHARE)
+        self._report(fast is not None)
+        return fast or objective.of_vector()
+
+    def is_outdated(self) -> bool:
+        """After callbacks: whether they changed something that is compiled in."""
+        if not self._loops or self._outside is None or self.optimizer is None:
+            return False
+        if not self._outside.changed() and self._slots == self.optimizer.slots:
+            for loop in self._loops:
+                loop.read_captured()
+            return False
+        self._loops, self._outside, self._slots = [], None, self.optimizer.slots
+        if not self.forced:
+            self._refusal = "a callback changed something that the model or the loss reads"
+        return True
+
+    def _choose(self, build: Callable[[], F], calls: int, rows: int, share: float = 1) -> F | None:
+        """What `build` compiles, or None if running eagerly is better."""
+        if self.forced:
+            return build()
+        if self._refusal or not self._pays(calls, rows, share):
+            return None
+        if not native.is_available():
+            self._refusal = "llvmlite is not installed"
+            return None
+        try:
+            return build()
+        except Exception as error:  # a real fault in the model will show when it runs eagerly
+            self._refusal = str(error)
+            return None
+
+    def _pays(self, calls: int, rows: int, share: float) -> bool:
+        packing = self.objective.packing
+        arrays = len(packing.blocks)
+        copies = rows if self.objective.function.is_row_by_row else 1
+        activations = rows * sum(block.shape[0] for block in packing.blocks if block.shape) / 2
+        saved: float = (_EAGER_CALL + _EAGER_ARRAY * arrays) * copies
+        saved += _EAGER_ENTRY * (activations + packing.size * (1 + self._slots) / 10)
+        return calls * saved * share > _COMPILING + _COMPILING_AN_ARRAY * arrays * copies * share
+
+    def _report(self, compiled: bool) -> None:
+        self.history.compiled = compiled
+        self.history.eager_because = (
+            None if compiled else self._refusal or "the run is too short to repay compiling"
+        )
+
+    def _loop(self, *arguments: Any) -> Loop:
+        from autograd.native.loop import Loop
+        from autograd.native.outside import Outside
+
+        if self._watches and self._outside is None:
+            code: list[Any] = [self.objective.function.outputs, self.objective.criterion]
+            if self.optimizer is not None:
+                code += [self.optimizer.rule, self.optimizer.coefficients]
+            self._outside = Outside(code)
+        with self._outside.watching() if self._outside else nullcontext():
+            self._loops.append(Loop(*arguments))
+        return self._loops[-1]
+
+    def _native_epoch(self, step: Step, data: Batch, batch_size: int, only_one: bool) -> Epoch:
+        """Runs batches of exactly this size. If an epoch has only one, it is simply copied in."""
+
+        def carried(both: Any, settings: Sequence[Any], batch: Batch) -> tuple[Any, Any]:
+            weights, state, loss = step(both[0], both[1], settings, batch)
+            return (weights, state), loss
+
+        weights, state = step.load()
+        start, settings = (
+            (weights, State(float(state.steps), state.memory)),
+            step.optimizer.settings(),
+        )
+        settings = tuple(map(float, settings))
+        work = batch_size * self.objective.packing.size
+        at_once = min(max(_WORK_AT_ONCE // work, 1), _MOST_STEPS_AT_ONCE)
+        if only_one:
+            loop = self._loop(carried, start, settings, data.take(np.arange(batch_size)))
+        else:
+            loop = self._loop(carried, start, settings, data, batch_size, at_once)
+        arrays, slots = len(weights), self._slots
+        takes_all_rows = batch_size == len(data.X)  # and then they are never shuffled
+        held: Any = None  # the weights that were returned last, which the loop still holds
+
+        def epoch(weights: Weights, state: State, settings: Any, order: Array) -> Any:
+            nonlocal held
+            if weights is not held:
+                memory = [slot for remembered in state.memory for slot in remembered]
+                loop.set(state=[*weights, state.steps, *memory], settings=settings)
+            if only_one:
+                if not takes_all_rows:
+                    loop.set(data=[part for part in data.take(order) if part is not None])
+                losses = loop.run()
+            else:
+                batches = order.reshape(-1, batch_size)
+                runs = [loop.run(batches[k : k + at_once]) for k in range(0, len(batches), at_once)]
+                losses = runs[0] if len(runs) == 1 else np.concatenate(runs)
+            now = [array.copy() for array in loop.state]
+            held, steps, memory = now[:arrays], int(now[arrays]), now[arrays + 1 :]
+            grouped = [tuple(memory[k * slots : (k + 1) * slots]) for k in range(arrays)]
+            return held, State(steps, grouped), losses
+
+        return epoch
