@@ -1,7 +1,38 @@
 """Pictures of graphs, of backpropagation and of learning."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from viz.picture import Picture, draw
 from viz.sheets import Worksheet, worksheet
 from viz.walkthrough import Walkthrough, backprop
 
-__all__ = ["Picture", "Walkthrough", "Worksheet", "backprop", "draw", "worksheet"]
+# The plots need matplotlib, which is slow to import, so each loads on first use.
+_PLOTS = {"Plot": "figure", "boundary": "boundary", "network": "network"}
+
+if TYPE_CHECKING:
+    from viz.plots.boundary import boundary
+    from viz.plots.figure import Plot
+    from viz.plots.network import network
+else:
+
+    def __getattr__(name):
+        if name not in _PLOTS:
+            raise AttributeError(f"module 'viz' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"viz.plots.{_PLOTS[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *_PLOTS})
+
+
+__all__ = [
+    "Picture",
+    "Plot",
+    "Walkthrough",
+    "Worksheet",
+    "backprop",
+    "boundary",
+    "draw",
+    "network",
+    "worksheet",
+]

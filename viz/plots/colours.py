@@ -1,0 +1,48 @@
+"""Colours for signs, classes and runs. Orange is left out: in every picture it means a gradient."""
+
+import numpy as np
+
+from autograd.operation import Array
+from viz.theme import LIGHT
+
+POSITIVE = "#1b6fb8"
+NEGATIVE = "#d6425e"
+# Class 0 is where one output is negative, and class 1 where it is positive.
+CLASSES = (
+    NEGATIVE,
+    POSITIVE,
+    "#14967a",
+    "#c99a06",
+    "#7d55c7",
+    "#2fb0d0",
+    "#8a5a3c",
+    "#e07fc0",
+    "#7a9a1e",
+    "#4a5566",
+)
+RUNS = (POSITIVE, NEGATIVE, *CLASSES[2:])
+MARKERS = "os^DvPX"  # so that colour is not the only sign of a class
+_DEEPEST_TINT = 0.42  # points in the full colour must stand out from their region
+
+
+def class_colour(k: int) -> str:
+    return CLASSES[k % len(CLASSES)]
+
+
+def rgb(colour: str) -> Array:
+    """ "#ff0000" as [1, 0, 0]."""
+    return np.array(list(bytes.fromhex(colour[1:]))) / 255
+
+
+def tint(colour: Array, strength: Array | float) -> Array:
+    """From the paper at strength 0 to the colour at 1."""
+    paper = rgb(LIGHT["paper"])
+    return paper + np.asarray(strength)[..., None] * (colour - paper)
+
+
+def shade(probabilities: Array) -> Array:
+    """RGB for (..., classes) probabilities: the likeliest class, paler as its lead shrinks."""
+    ranked = np.sort(probabilities, axis=-1)
+    lead = np.nan_to_num(ranked[..., -1] - ranked[..., -2])
+    palette = np.array([rgb(class_colour(k)) for k in range(probabilities.shape[-1])])
+    return tint(palette[probabilities.argmax(axis=-1)], _DEEPEST_TINT * lead)

@@ -1,0 +1,197 @@
+"""`Plot`, the figure that every plot is drawn in, and the style that they share."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
+
+from viz.canvas.text import printable
+from viz.files import FilePath, save_as
+from viz.theme import FONT, LIGHT
+
+_SAVED_DPI = 180
+_STYLE: dict[Any, Any] = {
+    "font.family": FONT,
+    "font.size": 11,
+    "text.color": LIGHT["ink"],
+    "text.usetex": False,
+    "text.parse_math": True,
+    "axes.facecolor": LIGHT["paper"],
+    "axes.grid": False,
+}
+# Without dates, the same plot gives the same file.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+class Plot(Figure):
+    """A matplotlib figure that saves and shows itself as the pictures of graphs do.
+
+    pyplot does not know of it, so it needs no display and no closing, and a notebook shows it once.
+    """
+
+    def save(self, path: FilePath) -> Path:
+        """Write a .png, .svg or .pdf file, and return its path."""
+        return save_as(path, {f".{kind}": partial(self._bytes, kind) for kind in _METADATA})
+
+    def show(self, warn: bool = True) -> None:
+        """Show it now: in a window, or from the middle of a notebook cell."""
+        from matplotlib import pyplot
+
+        adopt: Any = lambda **_: self  # noqa: E731
+        pyplot.figure(FigureClass=adopt)
+        pyplot.show()
+        if not pyplot.isinteractive():
+            pyplot.close(self)
+
+    def _bytes(self, kind: str, dpi: float = _SAVED_DPI) -> bytes:
+        file = io.BytesIO()
+        with matplotlib.rc_context({"svg.hashsalt": "chalkgrad", "pdf.fonttype": 42}):
+            self.savefig(file, format=kind, dpi=dpi, facecolor="auto", metadata=_METADATA[kind])
+        return file.getvalue()
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        # Twice the pixels, for sharp screens.
+        return self._bytes("png", 2 * self.dpi), {"width": round(self.bbox.width)}
+
+
+# What a plot returns: the axes that it was given, or else a new Plot.
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar  # type checkers bring their own copy
+
+    Drawn = TypeVar("Drawn", bound=Axes | Plot, default=Plot)
+else:
+    Drawn = Axes | Plot
+
+
+def new_plot(size: tuple[float, float]) -> Plot:
+    """An empty figure of this many inches."""
+    return Plot(size, dpi=100, facecolor=LIGHT["paper"], layout="constrained")
+
+
+@contextmanager
+def drawing(ax: object, size: tuple[float, float], title: str | None) -> Iterator[Axes]:
+    """The user's axes, or those of a new `Plot`, with our style in force until the block ends."""
+    if ax is not None and not isinstance(ax, Axes):
+        raise TypeError(
+            f"ax must be one matplotlib Axes, not {type(ax).__name__}. Of several, pick one: "
+            "ax=axes[0]."
+        )
+    with matplotlib.rc_context(_STYLE):
+        ax = new_plot(size).add_subplot() if ax is None else ax
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.spines[:].set_color(LIGHT["line"])
+        ax.tick_params(color=LIGHT["line"], labelcolor=LIGHT["muted"], labelsize=10, length=3)
+        ax.tick_params(which="minor", length=0)
+        yield ax
+        if title is not None:
+            heading = {"color": LIGHT["ink"], "fontsize": 13, "fontweight": "bold"}
+            ax.set_title(literal(title), heading, loc="left", pad=22 if _has_note(ax) else 9)
+        for text in _texts(ax):
+            _find_fonts(text)
+
+
+def result(given: object, used: Axes) -> Any:
+    """What a plot returns: the user's axes, or else the new figure."""
+    return used.figure if given is None else used
+
+
+def literal(text: object) -> str:
+    """A user's text, kept from being read as mathematics."""
+    return printable(str(text)).replace("$", r"\$")
+
+
+def label_axes(ax: Axes, across: object, up: object) -> None:
+    ax.set_xlabel(literal(across), color=LIGHT["ink"], fontsize=11)
+    ax.set_ylabel(literal(up), color=LIGHT["ink"], fontsize=11)
+
+
+def note(ax: Axes, text: str) -> None:
+    """A line of facts between the title and the plot."""
+    ax.annotate(
+        literal(text),
+        (0, 1),
+        (0, 6),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        color=LIGHT["muted"],
+        fontsize=10,
+        gid="note",
+    )
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int) -> None:
+    """A key beneath the plot, where it hides nothing."""
+    beneath = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
+    key = ax.legend(
+        [handle for handle, _ in entries],
+        [""] * len(entries),
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=beneath,
+        ncols=columns,
+        frameon=False,
+        fontsize=10,
+        labelcolor=LIGHT["ink"],
+        borderaxespad=0,
+        borderpad=0.1,
+        handletextpad=0.4,
+        columnspacing=1.2,
+        handlelength=1.6,
+    )
+    for text, (_, name) in zip(key.get_texts(), entries, strict=True):
+        text.set_text(literal(name))  # `legend` itself may drop a name that starts with _
+
+
+def colour_bar(ax: Axes, scale: ScalarMappable, label: str, **options: Any) -> None:
+    """A slim scale at the right. It belongs to `ax`, so it takes no room from other axes."""
+    bar = Colorbar(ax.inset_axes((1.03, 0, 0.03, 1)), scale, **options)
+    bar.set_label(literal(label), color=LIGHT["muted"], fontsize=10)
+    bar.ax.spines[:].set_color(LIGHT["faint"])
+    bar.ax.tick_params(which="both", labelcolor=LIGHT["muted"], labelsize=10, length=0)
+    _find_fonts(bar.ax.yaxis.label)
+
+
+def _has_note(ax: Axes) -> bool:
+    return any(text.get_gid() == "note" for text in ax.texts)
+
+
+def _texts(ax: Axes) -> list[Text]:
+    key = ax.get_legend()
+    inside = [child for child in ax.get_children() if isinstance(child, Text)]
+    return [*inside, ax.xaxis.label, ax.yaxis.label, *(key.get_texts() if key else [])]
+
+
+def _find_fonts(text: Text) -> None:
+    """Add the system's fonts for any script that ours lacks, such as Korean."""
+    families = dict.fromkeys(_family_with(c) for c in text.get_text() if not c.isascii())
+    if others := [family for family in families if family != FONT]:
+        text.set_fontfamily([FONT, *others])
+
+
+@cache
+def _family_with(character: str) -> str:
+    fonts = font_manager.fontManager.ttflist
+    for font in sorted(fonts, key=lambda font: (font.name != FONT, font.weight != 400, font.name)):
+        usable = Path(font.fname).exists() and not font.name.startswith("Last Resort")
+        if usable and FT2Font(font.fname).get_char_index(ord(character)):
+            return font.name
+    return FONT

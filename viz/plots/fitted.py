@@ -1,0 +1,81 @@
+"""Models that answer with a quantity: a curve over one input, or a surface over two."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+
+from autograd import format_number
+from autograd.operation import Array
+from nn.checks import as_finite
+from nn.module import subscript
+from viz.plots.colours import NEGATIVE, POSITIVE, RUNS
+from viz.plots.figure import colour_bar, legend, note
+from viz.plots.hyperplanes import first_hidden
+from viz.plots.regions import Grid, outputs_of, padded
+from viz.plots.wiring import layers_of
+from viz.theme import LIGHT
+
+
+def point_size(rows: int) -> float:
+    """A marker's area: large for a truth table, and small for a cloud."""
+    return float(np.clip(420 / np.sqrt(max(rows, 1)), 3, 130))
+
+
+def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) -> None:
+    """The model's outputs over xs, and the data."""
+    outputs = outputs_of(model, xs[:, None])
+    key: list[tuple[Artist, str]] = []
+    targets = None if y is None else as_finite("y", y).reshape(len(X), -1)
+    if targets is not None:
+        for column in targets.T:
+            size = min(point_size(len(X)), 40)
+            dots = ax.scatter(X, column, size, LIGHT["line"], linewidths=0, zorder=2, gid="data")
+        key.append((dots, "data"))
+        if targets.shape[1] == outputs.shape[1]:
+            _note_error(ax, model, X, targets)
+    for k, column in enumerate(outputs.T):
+        (line,) = ax.plot(xs, column, color=RUNS[k % len(RUNS)], lw=2.4, zorder=3, gid="output")
+        key.append((line, "model" if outputs.shape[1] == 1 else f"output {k}"))
+    seen = np.append(outputs[np.isfinite(outputs)], 0.0 if targets is None else targets)
+    ax.set(xlim=(xs[0], xs[-1]), ylim=padded(seen, 0.3 if hidden else 0.08))
+    if hidden:
+        pieces, name = _pieces(model, xs)
+        lines = ax.plot(xs, pieces, color=RUNS[2], lw=1, alpha=0.6, zorder=1, gid="hidden")
+        key.append((lines[0], name))
+    legend(ax, key[:12], columns=4)
+
+
+def _pieces(model: Any, xs: Array) -> tuple[Array, str]:
+    """The first layer's outputs; where they feed one output, as the terms of its sum."""
+    layers = layers_of(model) or []
+    weights, biases, (affine, *activations) = first_hidden(layers)
+    h = affine.apply(xs[:, None], weights, biases).reshape(len(xs), -1)
+    for activation in activations:
+        h = activation.apply(h)
+    if len(layers) == 2 and len(layers[1].weights) == 1:
+        return np.asarray(h * layers[1].weights), "each neuron’s term wₖhₖ"
+    return np.asarray(h), f"h{subscript(1)}, h{subscript(2)}, … of layer 1"
+
+
+def draw_surface(ax: Axes, model: Any, grid: Grid, X: Array, y: Any) -> list[tuple[Artist, str]]:
+    """The output as a colour, with each target as a dot on the same scale."""
+    targets = as_finite("y", y).reshape(len(X), 1)
+    scale = Normalize(*padded(targets, 0.05))
+    colours = LinearSegmentedColormap.from_list("signed", [NEGATIVE, LIGHT["paper"], POSITIVE])
+    outputs = grid.image(outputs_of(model, grid.points)[:, 0])
+    image = ax.imshow(outputs, colours, scale, extent=grid.extent, origin="lower")
+    look: dict[str, Any] = {"edgecolors": LIGHT["ink"], "linewidths": 0.4, "zorder": 3}
+    ax.scatter(*X.T, s=point_size(len(X)), c=targets, cmap=colours, norm=scale, **look)
+    colour_bar(ax, image, "output, and each dot’s target")
+    _note_error(ax, model, X, targets)
+    return []
+
+
+def _note_error(ax: Axes, model: Any, X: Array, targets: Array) -> None:
+    error = float(np.mean((outputs_of(model, X) - targets) ** 2))
+    note(ax, f"mean squared error {format_number(error, 3)}")
