@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import io
+import math
 import os
 import re
 import sys
@@ -126,6 +127,8 @@ def _explain(options: argparse.Namespace) -> None:
     if formula.unused:
         unused = ", ".join(formula.unused)
         print(f"Note: {solution.root.name} does not depend on {unused}.", file=sys.stderr)
+    if lost := [term for term in solution.terms if not math.isfinite(term.data)]:
+        print(f"Note: {lost[0].name} is not a finite number at these values.", file=sys.stderr)
     formula.result.backward()
     written = [_write(formula.result, file, options) for file in files]
     print("\n\n".join(part.latex() if options.latex else str(part) for part in parts))

@@ -80,7 +80,8 @@ class GradientReport:
         if errors:
             found.append(f"largest error {format_number(max(errors), 2)}")
         if kinks := {row.name for row in self.rows if row.verdict == "kink"}:
-            found.append(f"{len(kinks)} at a kink")
+            sampled = len({row.name for row in self.rows}) < self.entries
+            found.append(f"{'at least ' if sampled else ''}{len(kinks)} at a kink")
         return f"Gradient check passed: {', '.join(found)}."
 
     def _layout(self) -> tuple[list[str], list[tuple[str, ...]], list[str]]:

@@ -97,10 +97,10 @@ def measure(
             miss = abs(best.central - claim)
             if miss <= tolerance + _SAFETY * best.uncertainty or not latest.rounding < miss:
                 break
-    return _conclude(tried, claim, tolerance)
+    return _conclude(tried, height, claim, tolerance)
 
 
-def _conclude(tried: list[Estimate], claim: float, tolerance: float) -> Measurement:
+def _conclude(tried: list[Estimate], height: float, claim: float, tolerance: float) -> Measurement:
     """The verdict, when no step simply agreed with the claim."""
     k, best = min(enumerate(tried), key=lambda pair: pair[1].uncertainty)
     if best.bend == math.inf:  # the edge of the domain
@@ -130,7 +130,9 @@ def _conclude(tried: list[Estimate], claim: float, tolerance: float) -> Measurem
 
     # At a jump or a vertical tangent, the differences grow as the step shrinks.
     wild = [each for each in shorter if each.bend > max(2 * best.bend, _SAFETY * each.rounding)]
-    if wild and rough and best.bend > 0.01 * abs(best.central):
+    # So they do in chaos, where even the shortest step throws the function far off.
+    chaotic = math.inf > tried[-1].bend * tried[-1].step > 1e-6 * max(abs(height), 1e-3)
+    if ((wild and rough) or (chaotic and miss > doubt)) and best.bend > 0.01 * abs(best.central):
         return _kink(tried[k:])
     for each in wild if miss > doubt else ():
         if min(abs(each.left - claim), abs(each.right - claim)) + each.rounding < miss / 100:

@@ -34,6 +34,14 @@ class Page:
     root: Term
     digits: int
     _rules: dict[Term, dict[int, formulas.Rule]] = field(default_factory=dict)
+    _slopes: dict[Term, Sequence[float]] = field(default_factory=dict)
+
+    def slopes(self, term: Term) -> Sequence[float]:
+        """The local derivatives of an operation that finds all of them at once."""
+        if term not in self._slopes:
+            assert term.op is not None and term.op.slopes is not None
+            self._slopes[term] = term.op.slopes(term.data, term.input_data)
+        return self._slopes[term]
 
     def rule(self, term: Term, position: int) -> formulas.Rule:
         if term not in self._rules:

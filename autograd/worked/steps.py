@@ -61,6 +61,8 @@ class Step(Line):
         assert term.op is not None
         if not term.op.elementwise:
             return None
+        if term.op.slopes is not None and not term.shape:
+            return float(self._page.slopes(term)[self.position])
         one = 1.0 if type(term.data) is float else np.ones_like(term.data)
         with np.errstate(all="ignore"):
             (slope,) = pull_back(term, one, [self.position])

@@ -215,3 +215,13 @@ STALE = W * W
 def test_it_cannot_pass_while_checking_nothing(check, message):
     with pytest.raises((TypeError, ValueError), match=message):
         check()
+
+
+def test_chaos_is_neither_passed_nor_blamed():
+    def logistic_map(x):
+        for _ in range(300):
+            x = 3.9 * x * (1 - x)
+        return x
+
+    with pytest.raises(ValueError, match="no measurable slope"):
+        gradcheck(logistic_map, 0.3)

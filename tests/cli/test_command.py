@@ -134,3 +134,11 @@ def test_the_demo_refuses_a_file_for_its_folder(capsys, tmp_path):
     assert main(["demo", "--out", "notes"]) == 1
     assert "is a file" in capsys.readouterr().err
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_notes_name_an_unused_value_and_where_a_nan_begins(capsys):
+    assert main(["explain", "r = ln(x); L = 2*r", "x=-1", "k=2"]) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        "Note: L does not depend on k.",
+        "Note: r is not a finite number at these values.",
+    ]
