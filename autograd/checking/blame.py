@@ -51,6 +51,7 @@ class Audit:
 
     faults: list[Fault] = field(default_factory=list)
     kinks: list[Node] = field(default_factory=list)
+    singular: list[Node] = field(default_factory=list)  # kinks where the rule gives inf or nan
 
 
 def gradient_function(trial: Trial) -> Callable[[], Any]:
@@ -137,6 +138,8 @@ def _check_rule(node: Node, g: Any, order: int, rtol: float, found: Audit) -> No
             return
     if any(finding.measurement.verdict == "kink" for finding in search.findings):
         found.kinks.append(node)
+        if not np.isfinite(trial.claim).all():
+            found.singular.append(node)
 
 
 def behind(faults: Iterable[Fault]) -> list[Node]:

@@ -77,9 +77,9 @@ def cut(way: str | None) -> str:
     )
 
 
-def not_finite(kinks: Sequence[Node]) -> str:
+def not_finite(singular: Sequence[Node]) -> str:
     """Why a gradient is nan or inf although every rule is right."""
-    names = [node.op.name for node in kinks if node.op is not None]
+    names = [node.op.name for node in singular if node.op is not None]
     if not names:
         return "The rules are right, but a number overflows or is nan on the way."
-    return f"The rules are right, but {listed(names)} has no finite slope at this point."
+    return f"The rules are right, but {names[0]} has no finite slope at this point."

@@ -85,7 +85,7 @@ def _give_verdicts(
 
 def _cause_outside_rules(check: Check, wrong: list[Row]) -> str:
     if not any(math.isfinite(row.analytic) for row in wrong):
-        return causes.not_finite(check.audit.kinks)
+        return causes.not_finite(check.audit.singular)
     return causes.cut(
         blame.find_cut(check.first, [row.node for row in wrong if row.node is not None])
     )

@@ -129,11 +129,13 @@ class Trial:
     def claim_noise(self) -> Array:
         """The rounding in the engine's gradient, which is all there is when its parts cancel.
 
-        A seed that differs in the twelfth digit gives the same gradient, but rounds otherwise.
+        A seed that differs in the tenth digit gives the same gradient, but rounds otherwise.
         """
         claims = []
         for k in range(10 if self.nodes else 0):
-            found = chain.gradients(self.result, self.weights * (1 + k * 1.37e-12), self.nodes)
+            found = chain.gradients(
+                self.result, self.weights * (1 + 1e-10 * math.sqrt(k)), self.nodes
+            )
             claims.append(self._at_leaves(found))
         return np.ptp(claims, axis=0) if claims else np.zeros_like(self.point)
 
