@@ -1,7 +1,8 @@
 """Compiled `nn.fit` beside JAX at its best: `jit` around `lax.scan` over an epoch.
 
-Both start from the same weights, shuffle in every epoch, and must reach the same loss. A step's
-time is that of whole epochs, divided by their steps; compiling is left out of it on both sides.
+Both start from the same weights, shuffle in every epoch, and must reach the same loss. Our time is
+that of a whole call of `fit`, with its checks and its tracing, divided by its steps. JAX's is that
+of its epochs alone. Generating machine code is left out on both sides.
 """
 
 import subprocess
@@ -48,13 +49,10 @@ def chalkgrad(sizes, batch, solver="sgd", dtype="float32"):
         )  # fmt: skip
         return history.loss[0], time.perf_counter() - start
 
-    first_loss = fit(1, shuffle=False)[0]
-    epochs = 4
-    while fit(epochs)[1] < 0.25:
+    first_loss, epochs = fit(1, shuffle=False)[0], 4
+    while fit(epochs)[1] < 0.5:
         epochs *= 2
-    # What a call spends before and after its epochs (checks, tracing) is timed and taken off.
-    shortest = min(fit(1)[1] for _ in range(5))
-    return timed(first_loss, lambda: (fit(epochs + 1)[1] - shortest) / (epochs * len(X) // batch))
+    return timed(first_loss, lambda: fit(epochs)[1] / (epochs * len(X) // batch))
 
 
 def timed(result, seconds_per_step):

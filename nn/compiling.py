@@ -28,7 +28,7 @@ F = TypeVar("F")
 
 # Whether to compile is judged from sizes, never from a clock, so that a seed gives the same result
 # every time. These are rough costs in microseconds; only their ratios matter.
-_COMPILING, _COMPILING_AN_ARRAY = 40_000, 10_000  # for each array of weights
+_COMPILING, _COMPILING_AN_ARRAY = 90_000, 10_000  # for each array of weights
 _EAGER_CALL, _EAGER_ARRAY = 30, 10  # Python's share of a step, which compiling removes
 _EAGER_ENTRY = 0.01  # and NumPy's extra passes over each activation and each weight
 _FORWARD_SHARE = 0.4  # of both kinds of cost, for a pass with no gradient
@@ -186,7 +186,7 @@ class Compiler:
 
         if self._watches and self._outside is None:
             code: list[Any] = [self.objective.function.outputs, self.objective.criterion]
-            if self.optimizer is not None:
+            if self.optimizer is not None and type(self.optimizer) not in (SGD, Adam):
                 code += [self.optimizer.rule, self.optimizer.coefficients]
             self._outside = Outside(code)
         with self._outside.watching() if self._outside else nullcontext():

@@ -59,7 +59,8 @@ class Outside:
         self._reflects = False
         self._seen: dict[Hashable, Any] = {}
         self._holders: dict[int, tuple[Any, str]] = {}  # objects with attributes, and their names
-        self._queue: deque[tuple[Any, str, User]] = deque((x, "an argument", None) for x in roots)
+        self._queue: deque[tuple[Any, str, User]] = deque()
+        self._queue += [(x, getattr(x, "__name__", type(x).__name__), None) for x in roots]
         while self._queue:  # new code names new attributes, which may lead to more code
             while self._queue:
                 self._visit(*self._queue.popleft())

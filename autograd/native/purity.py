@@ -19,7 +19,7 @@ IMPURE_NAMES = {
     "numpy": {"datetime64", "fromfile", "genfromtxt", "load", "loadtxt", "memmap", "random"},
 }
 # With one of these, code can read any attribute without naming it.
-_REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "replace", "vars"}
+_REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "vars"}
 # What follows `getattr(x,` when the name is a bare string: the call, or a default.
 _PLAIN_GETATTR = [["LOAD_CONST", then] for then in ("CALL", "LOAD_CONST", "PRECALL")]
 

@@ -11,7 +11,7 @@ import nn
 from autograd import Tensor, TraceError, Value, native
 
 X, Y = nn.datasets.moons(45, seed=0)
-LONG = {"epochs": 60, "batch_size": 1}  # long enough to be compiled by default
+LONG = {"epochs": 80, "batch_size": 1}  # long enough to be compiled by default
 
 
 def mlp(outputs=1, **options):
