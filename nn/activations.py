@@ -56,7 +56,8 @@ def name_of(activation: ActivationLike) -> str:
 
 def activate(activation: ActivationLike, a: Any) -> Any:
     """g(a), for a node or an array."""
-    return (ACTIVATIONS[activation] if isinstance(activation, str) else activation)(a)
+    function = ACTIVATIONS[activation] if isinstance(activation, str) else activation
+    return function.on(a, (a,)) if type(function) is autograd.Op else function(a)
 
 
 def activate_each(activation: ActivationLike, sums: list[Any]) -> Any:

@@ -177,7 +177,8 @@ class Chain(Module):
 
     def forward(self, x: Any) -> Any:
         for layer in self.layers:
-            x = layer(x)
+            # Calling an object is slow beside a small layer's work, so go straight to `forward`.
+            x = layer.forward(x) if type(layer).__call__ is Module.__call__ else layer(x)
         return x
 
     def _stages(self) -> list[Stage] | None:

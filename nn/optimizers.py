@@ -9,6 +9,7 @@ import numpy as np
 
 from autograd import Tensor, Value, sqrt
 from autograd.ieee import silent
+from autograd.mode import refuse_while_tracing
 from autograd.operation import Array
 from nn.checks import number
 from nn.module import Parameter
@@ -67,10 +68,17 @@ class Optimizer:
 
     def step(self) -> None:
         """Move each parameter by the rule, given the gradient that it holds."""
-        state = State(self.steps, self._current_memory())
-        changes, state = silent().run(self.changes, self._packing.grads(), state, self.settings())
-        self._packing.update(changes)
-        self.steps, self._memory = state
+        refuse_while_tracing("An optimiser's step()", "Return the new weights instead.")
+        silent().run(self._step)
+
+    def _step(self) -> None:
+        """`changes`, applied one array at a time, while that array is still in the cache."""
+        memory = self._current_memory()
+        coefficients = self.coefficients(self.steps + 1, *self.settings())
+        for k, block in enumerate(self._packing.blocks):
+            change, memory[k] = self.rule(block.grad, memory[k], *coefficients)
+            block.update(change)
+        self.steps += 1
 
     def zero_grad(self) -> None:
         """Forget every parameter's gradient."""

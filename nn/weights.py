@@ -80,11 +80,6 @@ class Packing:
         """Each block's gradient."""
         return [block.grad for block in self.blocks]
 
-    def update(self, changes: Sequence[Array]) -> None:
-        """Add to each block's data."""
-        for block, change in zip(self.blocks, changes, strict=True):
-            block.update(change)
-
     def join(self, arrays: Sequence[Array]) -> Array:
         """An array for each block, as one float64 vector."""
         vector = np.empty(self.size)
