@@ -18,7 +18,7 @@ from autograd.native.executable import Executable, Frame
 from autograd.native.guards import HELPERS, Guard
 from autograd.native.memory import FAILURES
 from autograd.native.program import View
-from autograd.node import Node, data_of
+from autograd.node import Node
 
 
 class Version(NamedTuple):
@@ -48,7 +48,7 @@ class CallerWriter:
     def __init__(self, executable: Executable) -> None:
         self._executable = executable
         self._checks: list[str] = []
-        self._names: dict[str, Any] = {**HELPERS, "data_of": data_of}
+        self._names: dict[str, Any] = {**HELPERS}
         self._inputs: list[tuple[str, View]] = []
         self._numbers: list[View] = []  # the results that are unpacked as Python floats
         self._arrays: list[View] = []  # the ports that are reached as NumPy arrays
@@ -106,7 +106,7 @@ class CallerWriter:
         """Read these nodes at every call, unless an outer graph may need their gradients."""
         if captured:
             self._require(f"not {self._name(is_inside_graph)}()")
-        self._inputs += [(f"data_of({self._name(node)})", port) for node, port in captured.items()]
+        self._inputs += [(f"{self._name(node)}._data", port) for node, port in captured.items()]
 
     def give(self, layout: Layout, leaves: Iterator[tuple[Any, View | None]]) -> str:
         """The expression for a result with this layout. A leaf with no port never changes."""

@@ -88,32 +88,37 @@ _CHEAP: dict[str, Formula] = {
 
 _DIVIDING: dict[str, Formula] = {"divide": operator.truediv, "sqrt": lambda x: x.intrinsic("sqrt")}
 
+# The C library has these, under the names on the right, but takes one number at a time.
+FROM_C = {
+    "arccos": "acos",
+    "arccosh": "acosh",
+    "arcsin": "asin",
+    "arcsinh": "asinh",
+    "arctan": "atan",
+    "arctan2": "atan2",
+    "arctanh": "atanh",
+    "cbrt": "cbrt",
+    "cosh": "cosh",
+    "expm1": "expm1",
+    "hypot": "hypot",
+    "log10": "log10",
+    "log2": "log2",
+    "power": "pow",
+    "sinh": "sinh",
+    "tan": "tan",
+}
+
 _LONG: dict[str, Formula] = {
-    "arccos": from_c("acos"),
-    "arccosh": from_c("acosh"),
-    "arcsin": from_c("asin"),
-    "arcsinh": from_c("asinh"),
-    "arctan": from_c("atan"),
-    "arctan2": from_c("atan2"),
-    "arctanh": from_c("atanh"),
-    "cbrt": from_c("cbrt"),
+    **{name: from_c(c_name) for name, c_name in FROM_C.items()},
     "cos": transcendental.cos,
-    "cosh": from_c("cosh"),
     "exp": exp,
-    "expm1": from_c("expm1"),
-    "hypot": from_c("hypot"),
     "log": log,
-    "log10": from_c("log10"),
     "log1p": log1p,
-    "log2": from_c("log2"),
     "logaddexp": _logaddexp,
-    "power": from_c("pow"),
     "remainder": _remainder,
     "sigmoid": lambda x: x.like(1) / (exp(-x) + 1),
     "sin": transcendental.sin,
-    "sinh": from_c("sinh"),
     "softplus": lambda x: (x < 0).choose(0, x) + log1p(exp(-abs(x))),
-    "tan": from_c("tan"),
     "tanh": tanh,
 }
 

@@ -1,5 +1,6 @@
 """From a traced graph to a program: node by node, leaving out what is constant."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +16,9 @@ from autograd.native.translations import ARITHMETIC, MOVES, dtype_of, reshape
 from autograd.node import Node, data_of, graph_order, next_serial
 from autograd.operation import OPERATIONS
 from autograd.value import Value
+
+# From this many entries, calling NumPy's vector code beats the C library's functions.
+_NUMPY_FROM = 1000
 
 _FLOATS_TO_FLOAT = {
     OPERATIONS[name]
@@ -93,7 +97,9 @@ class Lowering:
             return None
         if name == "power" and number_in(operands[1]) == 0.5 and not operands[1].shape:
             return build.map("sqrt", dtype, build.cast(operands[0], dtype))  # as NumPy does
-        return build.map(name, dtype, *[build.cast(view, dtype) for view in operands])
+        result = build.map(name, dtype, *[build.cast(view, dtype) for view in operands])
+        one_at_a_time = result.array.name == name and name in elementwise.FROM_C
+        return None if one_at_a_time and math.prod(result.array.shape) >= _NUMPY_FROM else result
 
     def _inline(self, node: Any) -> View | None:
         """A user's operation as the operations that it is written with, if it can be traced."""

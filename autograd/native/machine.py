@@ -9,7 +9,7 @@ from autograd.native.vectorize import Vectors
 
 # Past this many instructions, LLVM's quick code generator is used. It takes a fifth of the
 # time, and its code is a little slower.
-_QUICK_FROM = 40_000
+_QUICK_FROM = 25_000
 _lock = threading.Lock()
 
 
