@@ -17,7 +17,7 @@ from autograd import chain, logits, ops
 from autograd.arrays.shapes import asarray, reshape, stack
 from autograd.containers import flatten
 from autograd.mode import is_recording, is_tracing, recording, switched
-from autograd.node import Node, data_of, next_serial, shape_of
+from autograd.node import Node, data_of, graph_order, next_serial, shape_of
 from autograd.operation import Function
 from autograd.reals import is_number
 from autograd.signatures import Gradient, Jacobian, ValueAndGradient
@@ -28,6 +28,8 @@ Argnums = int | Sequence[int]
 
 _inside_transform = ContextVar("inside_transform", default=False)
 is_inside_transform = _inside_transform.get
+
+_running: set["_Call"] = set()  # in all threads
 
 
 class _Call:
@@ -47,7 +49,19 @@ class _Call:
             fresh, replaced = self.layout.fill(self.leaves), list(args)
             for position, argument in zip(positions, [fresh] if one else fresh, strict=True):
                 replaced[position] = argument
-            self.result = f(*replaced, **kwargs)
+            _running.add(self)
+            try:
+                self.result = f(*replaced, **kwargs)
+            finally:
+                _running.remove(self)
+        if _running and not self.as_nodes:
+            self.as_nodes = self._serves_another_thread()
+
+    def _serves_another_thread(self) -> bool:
+        """Whether f used the leaves of a transform that handed it to a thread, and is waiting."""
+        leaves = {leaf for call in _running.copy() for leaf in call.leaves}
+        outputs = [x for x in flatten(self.result)[0] if isinstance(x, Node)]
+        return not leaves.isdisjoint(graph_order(*outputs))
 
     def __contains__(self, node: Any) -> bool:
         """Whether a node was made during the call. No older one can depend on the leaves."""

@@ -2,6 +2,7 @@
 
 import math
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -103,6 +104,17 @@ def test_a_node_in_any_argument_gives_nodes_out():
 def test_an_inner_function_may_close_over_an_outer_variable(three):
     assert grad(lambda x: x * grad(lambda y: x * y)(1.0))(three) == 6
     assert grad(lambda x: x * grad(lambda y: x + y)(x))(three) == 1
+
+
+def test_an_inner_transform_may_run_in_another_thread():
+    with ThreadPoolExecutor(1) as pool:
+
+        def f(x):
+            unrelated = pool.submit(grad(np.square), 5.0).result()
+            assert type(unrelated) is float
+            return pool.submit(grad(lambda y: x * y * y), unrelated).result()
+
+        assert grad(f)(3.0) == 20
 
 
 @pytest.mark.parametrize("x", [0.5, np.array(0.5)])
