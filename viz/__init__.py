@@ -8,11 +8,21 @@ from viz.sheets import Worksheet, worksheet
 from viz.walkthrough import Walkthrough, backprop
 
 # The plots need matplotlib, which is slow to import, so each loads on first use.
-_PLOTS = {"Plot": "figure", "boundary": "boundary", "network": "network"}
+_PLOTS = {
+    "Plot": "figure",
+    "activations": "activations",
+    "boundary": "boundary",
+    "curves": "curves",
+    "landscape": "landscape",
+    "network": "network",
+}
 
 if TYPE_CHECKING:
+    from viz.plots.activations import activations
     from viz.plots.boundary import boundary
+    from viz.plots.curves import curves
     from viz.plots.figure import Plot
+    from viz.plots.landscape import landscape
     from viz.plots.network import network
 else:
 
@@ -30,9 +40,12 @@ __all__ = [
     "Plot",
     "Walkthrough",
     "Worksheet",
+    "activations",
     "backprop",
     "boundary",
+    "curves",
     "draw",
+    "landscape",
     "network",
     "worksheet",
 ]

@@ -13,13 +13,14 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
 import nn
+from autograd import data_of
 from autograd.operation import Array
 from nn.checks import as_finite, count
 from viz.plots import hyperplanes
 from viz.plots.colours import MARKERS, class_colour, shade
 from viz.plots.figure import Drawn, colour_bar, drawing, label_axes, legend, note, result
 from viz.plots.fitted import draw_curve, draw_surface, point_size
-from viz.plots.regions import Classifier, Grid, Interval, comparable, padded
+from viz.plots.regions import ALL_NAN, Classifier, Grid, Interval, comparable, intervals, padded
 from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
@@ -35,7 +36,7 @@ def boundary(
     threshold: float | None = None,
     hidden: bool | None = None,
     resolution: int = 300,
-    limits: Sequence[Interval] | None = None,
+    limits: Interval | Sequence[Interval] | None = None,
     title: str | None = None,
     ax: Drawn | None = None,
 ) -> Drawn:
@@ -56,7 +57,7 @@ def boundary(
         raise ValueError(f"resolution is {_FINEST} at most, not {resolution}. Try 300.")
     layers = layers_of(model)
     rows, y = _data(model, X, y, layers[0].weights.shape[1] if layers else None)
-    spans = _limits(limits, rows.shape[1])
+    spans = None if limits is None else intervals(limits, rows.shape[1])
     shown = rows if X is not None or y is not None else rows[:0]
     names = [name for name in getattr(X, "columns", [])[:2] if not isinstance(name, int)]
     if rows.shape[1] == 1:
@@ -75,11 +76,11 @@ def boundary(
         if classifier.outputs == 1 and _is_measured(y):
             key = draw_surface(axes, model, grid, shown, y)
         else:
-            key = _draw_classes(axes, classifier, grid, shown, y)
+            key = _draw_classes(axes, classifier, grid, shown, y, judged=X is not None)
         if hidden or (hidden is None and isinstance(model, nn.Circuit)):
             key += hyperplanes.draw_hidden(axes, layers, grid)
         if key:
-            legend(axes, key, columns=6 if len(key) > 8 else 4)
+            legend(axes, key)
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal" if same_scale else "auto")
         axes.spines[:].set(visible=True, color=LIGHT["faint"])
         axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
@@ -100,7 +101,7 @@ def _data(model: Any, X: Any, y: Any, inputs: int | None) -> tuple[Array, Any]:
         rows = nn.datasets.gate("and")[0]
         y = model.predict(rows)
     else:
-        rows = np.outer([-2.5, 2.5], np.ones(inputs or 2))
+        rows = np.outer([-2, 2], np.ones(inputs or 2))
     width = rows.shape[1]
     if (inputs or width) > 2:
         raise ValueError(
@@ -116,28 +117,19 @@ def _data(model: Any, X: Any, y: Any, inputs: int | None) -> tuple[Array, Any]:
     return rows, y
 
 
-def _limits(limits: Sequence[Interval] | None, inputs: int) -> list[Interval]:
-    if limits is None:
-        return []
-    ends = np.atleast_2d(as_finite("limits", limits))
-    if ends.shape not in ((1, 2), (inputs, 2)) or (ends[:, 0] >= ends[:, 1]).any():
-        raise ValueError(f"limits must be a (low, high) pair for each input, not {limits!r:.60}.")
-    return [(low, high) for low, high in np.broadcast_to(ends, (inputs, 2)).tolist()]
-
-
 def _is_measured(y: Any) -> bool:
     """Whether the targets are quantities and not classes."""
-    targets = np.asarray(getattr(y, "data", y) if hasattr(y, "backward") else y)
+    targets = np.asarray(data_of(y))
     return targets.dtype.kind == "f" and len(np.unique(targets)) > 2 and bool((targets % 1).any())
 
 
 def _draw_classes(
-    ax: Axes, classifier: Classifier, grid: Grid, X: Array, y: Any
+    ax: Axes, classifier: Classifier, grid: Grid, X: Array, y: Any, judged: bool
 ) -> list[tuple[Artist, str]]:
     labels, names = classifier.labels(range(classifier.classes) if y is None else y)
     scores = classifier.scores(grid.points)
     if np.isnan(scores).any(axis=1).all():
-        raise ValueError("The model answers nan everywhere. If it diverged, lower the rate.")
+        raise ValueError(ALL_NAN)
     colours = shade(grid.image(classifier.probabilities(scores)))
     ax.imshow(colours, extent=grid.extent, origin="lower", interpolation="bilinear")
     facts = hyperplanes.draw_neuron(ax, classifier, grid)
@@ -146,9 +138,15 @@ def _draw_classes(
     if classifier.classes == 2 and classifier.kind != "step":
         p = np.linspace(0, 1, 101)
         scale = ScalarMappable(cmap=ListedColormap(shade(np.column_stack([1 - p, p]))))
-        colour_bar(ax, scale, f"probability of class {names[1]}", ticks=[0, 0.5, 1])
+        colour_bar(
+            ax,
+            scale,
+            f"probability of {'class ' * names[1].isdigit()}{names[1]}",
+            ticks=[0, 0.5, 1],
+        )
 
     key: list[tuple[Artist, str]] = []
+    prefix = "class " * (len(names) <= 3 and names[-1].isdigit())
     dots: dict[str, Any] = {"s": point_size(len(X)), "edgecolors": LIGHT["paper"], "zorder": 3}
     dots["linewidths"] = min(0.8, dots["s"] / 40)
     if y is None:
@@ -157,9 +155,9 @@ def _draw_classes(
         look: dict[str, Any] = {"color": class_colour(k), "marker": MARKERS[k % len(MARKERS)]}
         if y is not None:
             ax.scatter(*X[labels == k].T, gid=f"class {k}", **look, **dots)
-        key.append((Line2D([], [], linestyle="", **look), name))
+        key.append((Line2D([], [], linestyle="", **look), prefix + name))
     key = key[:_MOST_KEYS]
-    if y is not None:
+    if y is not None and judged:
         answers = classifier.scores(X)
         wrong = answers.argmax(axis=1) != labels
         facts.insert(0, f"{len(X) - wrong.sum():,} of {len(X):,} right")

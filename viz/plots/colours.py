@@ -22,7 +22,7 @@ CLASSES = (
 )
 RUNS = (POSITIVE, NEGATIVE, *CLASSES[2:])
 MARKERS = "os^DvPX"  # so that colour is not the only sign of a class
-_DEEPEST_TINT = 0.42  # points in the full colour must stand out from their region
+_DEEPEST_TINT = 0.34  # points in the full colour must stand out from their region
 
 
 def class_colour(k: int) -> str:
@@ -30,7 +30,7 @@ def class_colour(k: int) -> str:
 
 
 def rgb(colour: str) -> Array:
-    """ "#ff0000" as [1, 0, 0]."""
+    """Red, green and blue from 0 to 1, for a colour such as #ff0000."""
     return np.array(list(bytes.fromhex(colour[1:]))) / 255
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import matplotlib
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -19,8 +20,9 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
+from PIL import Image
 
-from viz.canvas.text import printable
+from viz.canvas.text import printable, width, wrap
 from viz.files import FilePath, save_as
 from viz.theme import FONT, LIGHT
 
@@ -65,12 +67,21 @@ class Plot(Figure):
     def _bytes(self, kind: str, dpi: float = _SAVED_DPI) -> bytes:
         file = io.BytesIO()
         with matplotlib.rc_context({"svg.hashsalt": "chalkgrad", "pdf.fonttype": 42}):
-            self.savefig(file, format=kind, dpi=dpi, facecolor="auto", metadata=_METADATA[kind])
+            self.savefig(
+                file,
+                format=kind,
+                dpi=dpi,
+                facecolor="auto",
+                bbox_inches="tight",
+                pad_inches=0.1,
+                metadata=_METADATA[kind],
+            )
         return file.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         # Twice the pixels, for sharp screens.
-        return self._bytes("png", 2 * self.dpi), {"width": round(self.bbox.width)}
+        png = self._bytes("png", 2 * self.dpi)
+        return png, {"width": Image.open(io.BytesIO(png)).width // 2}
 
 
 # What a plot returns: the axes that it was given, or else a new Plot.
@@ -82,9 +93,13 @@ else:
     Drawn = Axes | Plot
 
 
-def new_plot(size: tuple[float, float]) -> Plot:
+def new_plot(size: tuple[float, float], title: str | None = None) -> Plot:
     """An empty figure of this many inches."""
-    return Plot(size, dpi=100, facecolor=LIGHT["paper"], layout="constrained")
+    with matplotlib.rc_context(_STYLE):
+        plot = Plot(size, dpi=100, facecolor=LIGHT["paper"], layout="compressed")
+        if title is not None:
+            _find_fonts(plot.suptitle(literal(title), size=15, weight="bold"))
+    return plot
 
 
 @contextmanager
@@ -104,7 +119,7 @@ def drawing(ax: object, size: tuple[float, float], title: str | None) -> Iterato
         yield ax
         if title is not None:
             heading = {"color": LIGHT["ink"], "fontsize": 13, "fontweight": "bold"}
-            ax.set_title(literal(title), heading, loc="left", pad=22 if _has_note(ax) else 9)
+            ax.set_title(literal(title), heading, loc="left", pad=9 + 13 * _note_lines(ax))
         for text in _texts(ax):
             _find_fonts(text)
 
@@ -127,7 +142,7 @@ def label_axes(ax: Axes, across: object, up: object) -> None:
 def note(ax: Axes, text: str) -> None:
     """A line of facts between the title and the plot."""
     ax.annotate(
-        literal(text),
+        "\n".join(map(literal, wrap(text, 10, _room(ax)))),
         (0, 1),
         (0, 6),
         xycoords="axes fraction",
@@ -138,7 +153,7 @@ def note(ax: Axes, text: str) -> None:
     )
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int) -> None:
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
     """A key beneath the plot, where it hides nothing."""
     beneath = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
     key = ax.legend(
@@ -147,7 +162,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int) -> Non
         loc="upper left",
         bbox_to_anchor=(0, 0),
         bbox_transform=beneath,
-        ncols=columns,
+        ncols=_columns([name for _, name in entries], _room(ax)),
         frameon=False,
         fontsize=10,
         labelcolor=LIGHT["ink"],
@@ -161,17 +176,33 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int) -> Non
         text.set_text(literal(name))  # `legend` itself may drop a name that starts with _
 
 
-def colour_bar(ax: Axes, scale: ScalarMappable, label: str, **options: Any) -> None:
+def colour_bar(ax: Axes, scale: ScalarMappable, label: str, **options: Any) -> Colorbar:
     """A slim scale at the right. It belongs to `ax`, so it takes no room from other axes."""
     bar = Colorbar(ax.inset_axes((1.03, 0, 0.03, 1)), scale, **options)
     bar.set_label(literal(label), color=LIGHT["muted"], fontsize=10)
     bar.ax.spines[:].set_color(LIGHT["faint"])
     bar.ax.tick_params(which="both", labelcolor=LIGHT["muted"], labelsize=10, length=0)
     _find_fonts(bar.ax.yaxis.label)
+    return bar
 
 
-def _has_note(ax: Axes) -> bool:
-    return any(text.get_gid() == "note" for text in ax.texts)
+def _room(ax: Axes) -> float:
+    """About how many points wide the axes will be, once the figure is laid out."""
+    return 1.15 * ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
+
+
+def _columns(names: list[str], room: float) -> int:
+    """As many columns of a legend as fit."""
+    widths = np.array([width(name, 10) + 32 for name in names])
+    for columns in range(len(names), 1, -1):
+        if sum(part.max() for part in np.array_split(widths, columns)) <= room:
+            rows = -(-len(names) // columns)
+            return -(-len(names) // rows)
+    return 1
+
+
+def _note_lines(ax: Axes) -> int:
+    return sum(text.get_text().count("\n") + 1 for text in ax.texts if text.get_gid() == "note")
 
 
 def _texts(ax: Axes) -> list[Text]:
@@ -184,7 +215,7 @@ def _find_fonts(text: Text) -> None:
     """Add the system's fonts for any script that ours lacks, such as Korean."""
     families = dict.fromkeys(_family_with(c) for c in text.get_text() if not c.isascii())
     if others := [family for family in families if family != FONT]:
-        text.set_fontfamily([FONT, *others])
+        text.set(fontfamily=[FONT, *others], fontweight="normal")  # they may have no bold
 
 
 @cache

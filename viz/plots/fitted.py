@@ -12,11 +12,10 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from autograd import format_number
 from autograd.operation import Array
 from nn.checks import as_finite
-from nn.module import subscript
 from viz.plots.colours import NEGATIVE, POSITIVE, RUNS
 from viz.plots.figure import colour_bar, legend, note
 from viz.plots.hyperplanes import first_hidden
-from viz.plots.regions import Grid, outputs_of, padded
+from viz.plots.regions import ALL_NAN, Grid, outputs_of, padded
 from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
@@ -41,13 +40,15 @@ def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) 
     for k, column in enumerate(outputs.T):
         (line,) = ax.plot(xs, column, color=RUNS[k % len(RUNS)], lw=2.4, zorder=3, gid="output")
         key.append((line, "model" if outputs.shape[1] == 1 else f"output {k}"))
-    seen = np.append(outputs[np.isfinite(outputs)], 0.0 if targets is None else targets)
+    seen = np.append(outputs[np.isfinite(outputs)], [] if targets is None else targets)
+    if not np.isfinite(outputs).any():
+        raise ValueError(ALL_NAN)
     ax.set(xlim=(xs[0], xs[-1]), ylim=padded(seen, 0.3 if hidden else 0.08))
     if hidden:
         pieces, name = _pieces(model, xs)
         lines = ax.plot(xs, pieces, color=RUNS[2], lw=1, alpha=0.6, zorder=1, gid="hidden")
         key.append((lines[0], name))
-    legend(ax, key[:12], columns=4)
+    legend(ax, key[:12])
 
 
 def _pieces(model: Any, xs: Array) -> tuple[Array, str]:
@@ -59,14 +60,17 @@ def _pieces(model: Any, xs: Array) -> tuple[Array, str]:
         h = activation.apply(h)
     if len(layers) == 2 and len(layers[1].weights) == 1:
         return np.asarray(h * layers[1].weights), "each neuron’s term wₖhₖ"
-    return np.asarray(h), f"h{subscript(1)}, h{subscript(2)}, … of layer 1"
+    return np.asarray(h), "outputs of layer 1"
 
 
 def draw_surface(ax: Axes, model: Any, grid: Grid, X: Array, y: Any) -> list[tuple[Artist, str]]:
     """The output as a colour, with each target as a dot on the same scale."""
     targets = as_finite("y", y).reshape(len(X), 1)
-    scale = Normalize(*padded(targets, 0.05))
-    colours = LinearSegmentedColormap.from_list("signed", [NEGATIVE, LIGHT["paper"], POSITIVE])
+    low, high = padded(targets, 0.05)
+    signed = targets.min() < 0 < targets.max()
+    scale = Normalize(min(low, -high), max(high, -low)) if signed else Normalize(low, high)
+    ramp = [NEGATIVE] * bool(signed) + [LIGHT["paper"], POSITIVE]
+    colours = LinearSegmentedColormap.from_list("output", ramp)
     outputs = grid.image(outputs_of(model, grid.points)[:, 0])
     image = ax.imshow(outputs, colours, scale, extent=grid.extent, origin="lower")
     look: dict[str, Any] = {"edgecolors": LIGHT["ink"], "linewidths": 0.4, "zorder": 3}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 
 from autograd import format_number
 from autograd.operation import Array
@@ -40,12 +40,13 @@ def draw_neuron(ax: Axes, classifier: Classifier, grid: Grid) -> list[str]:
     foot, step = ends.mean(axis=0), w / np.linalg.norm(w / view)
     with np.errstate(divide="ignore", invalid="ignore"):
         room = np.abs((np.where(w > 0, (right, top), (left, bottom)) - foot) / step)
-    tip = foot + step * np.clip(0.75 * np.nanmin(room), 0.06, 0.2)
+    tip = foot + step * np.clip(0.6 * np.nanmin(room), 0.06, 0.2)
     arrow = {"arrowstyle": "-|>", "color": LIGHT["ink"], "lw": 2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", tuple(tip), tuple(foot), arrowprops=arrow, annotation_clip=False, gid="normal")
+    ax.annotate("", tuple(tip), tuple(foot), arrowprops=arrow, zorder=5, gid="normal")
     x, y = tip + 0.035 * step
-    halo = withStroke(linewidth=3, foreground=LIGHT["paper"])
-    ax.text(x, y, "w", size=13, weight="bold", ha="center", va="center", path_effects=[halo])
+    badge = {"boxstyle": "circle,pad=0.2", "fc": LIGHT["ink"], "ec": "none"}
+    look: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold", "zorder": 5}
+    ax.text(x, y, "w", size=11, color=LIGHT["paper"], bbox=badge, **look)
     if comparable(*view):  # otherwise a right angle does not look like one
         out = 0.03 * view.min() * w / np.linalg.norm(w)
         along = np.array([-out[1], out[0]])

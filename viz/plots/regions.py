@@ -16,6 +16,7 @@ from nn.checks import as_finite, check_entries
 Interval: TypeAlias = tuple[float, float]
 Kind: TypeAlias = Literal["logits", "probabilities", "tanh", "step"]
 
+ALL_NAN = "The model answers nan everywhere. If it diverged, train it again at a lower rate."
 _MARGIN = 0.12
 _ROWS_AT_ONCE = 4096  # keeps a wide layer's activity in the cache
 
@@ -29,7 +30,8 @@ class Grid(NamedTuple):
     @classmethod
     def around(cls, X: Array, resolution: int = 300) -> Grid:
         """A grid with a margin round the rows of X, and not much narrower than it is tall."""
-        (left, right), (bottom, top) = padded(X[:, 0]), padded(X[:, 1])
+        margin = _MARGIN if len(X) > 8 else 0.4  # a gate's line runs through its corners
+        (left, right), (bottom, top) = padded(X[:, 0], margin), padded(X[:, 1], margin)
         width, height = right - left, top - bottom
         if comparable(width, height):
             wider, taller = max(height - width, 0) / 2, max(0.66 * width - height, 0) / 2
@@ -60,6 +62,15 @@ def padded(numbers: Array, margin: float = _MARGIN) -> Interval:
     low, high = float(numbers.min()), float(numbers.max())
     room = margin * (high - low) or 1.0
     return low - room, high + room
+
+
+def intervals(limits: Any, axes: int) -> list[Interval]:
+    """A user's (low, high) pair for each axis. One pair serves for all."""
+    ends = np.atleast_2d(as_finite("limits", limits)).astype(float)
+    if ends.shape not in ((1, 2), (axes, 2)) or (ends[:, 0] >= ends[:, 1]).any():
+        each = ", or one for each axis" * (axes > 1)
+        raise ValueError(f"limits must be a (low, high) pair{each}, not {limits!r:.60}.")
+    return [(low, high) for low, high in np.broadcast_to(ends, (axes, 2)).tolist()]
 
 
 def comparable(width: float, height: float) -> bool:
@@ -105,7 +116,7 @@ class Classifier:
         self.threshold = usual if threshold is None else float(as_finite("threshold", threshold))
 
     def scores(self, X: Array) -> Array:
-        """A column for each class, where the largest wins. For one output: the threshold, and it."""
+        """A column for each class, where the largest wins. One output vies with the threshold."""
         outputs = outputs_of(self.model, X)
         if self.outputs > 1:
             return outputs

@@ -11,12 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Polygon
+from matplotlib.transforms import Affine2D
 
 from autograd.operation import Array
 from viz.canvas.text import width
 from viz.plots.figure import literal
 from viz.theme import LIGHT
 
+Pair = tuple[str, Any]  # the colours of a pill's text and of its patch
+VALUE = LIGHT["value"], LIGHT["value-tint"]
+GRADIENT = LIGHT["gradient"], LIGHT["gradient-tint"]
 PILL_HEIGHT = 1.55  # in font sizes
 
 
@@ -41,25 +45,40 @@ class Sketch(Artist):
         for resize, size in self._sized:
             resize(size * scale)
 
-    def text(self, x: float, y: float, words: str, size: float, colour: str, **look: Any) -> None:
-        """Text whose middle is at the height y."""
+    def text(
+        self, x: float, y: float, words: str, size: float, colour: str, turn: float = 0, **look: Any
+    ) -> None:
+        """Text whose middle is at the height y, turned clockwise by an angle in radians."""
+        x, y = x - 0.36 * size * np.sin(turn), y + 0.36 * size * np.cos(turn)
         look = {"ha": "center", "va": "baseline", "in_layout": False, "zorder": 1, **look}
-        text = self._ax.text(x, y + 0.36 * size, literal(words), size=size, color=colour, **look)
+        look |= {"rotation": -np.degrees(turn), "rotation_mode": "anchor"}
+        text = self._ax.text(x, y, literal(words), size=size, color=colour, **look)
         self._sized.append((text.set_fontsize, size))
 
     def pill(
-        self, x: float, y: float, words: str, size: float, ink: str, fill: str, **look: Any
+        self,
+        x: float,
+        y: float,
+        words: str,
+        size: float,
+        colours: Pair,
+        turn: float = 0,
+        **look: Any,
     ) -> None:
         """Text on a rounded patch, centred at (x, y)."""
         wide, tall = pill_width(words, size), PILL_HEIGHT * size
-        self.box(x - wide / 2, y - tall / 2, wide, tall, tall / 2, fill)
-        self.text(x, y, words, size, ink, **look)
+        patch = self.box(x - wide / 2, y - tall / 2, wide, tall, tall / 2, colours[1])
+        patch.set_transform(Affine2D().rotate_around(x, y, turn) + self._ax.transData)
+        self.text(x, y, words, size, colours[0], turn, **look)
 
     def box(
-        self, x: float, y: float, wide: float, tall: float, r: float, fill: str, edge: str = "none"
-    ) -> None:
-        corners = f"round,pad=0,rounding_size={r}"
-        self._add(FancyBboxPatch((x, y), wide, tall, corners, fc=fill, ec=edge), 1.2)
+        self, x: float, y: float, wide: float, tall: float, r: float, fill: Any, edge: str = "none"
+    ) -> Patch:
+        patch = FancyBboxPatch(
+            (x, y), wide, tall, f"round,pad=0,rounding_size={r}", fc=fill, ec=edge
+        )
+        self._add(patch, 1.2)
+        return patch
 
     def circle(self, x: float, y: float, r: float, fill: Any, edge: str, weight: float) -> None:
         self._add(Circle((x, y), r, fc=fill, ec=edge), weight)
@@ -68,7 +87,7 @@ class Sketch(Artist):
         back = -size * direction / np.linalg.norm(direction)
         side = 0.45 * np.array([-back[1], back[0]])
         corners = [tip, tip + back + side, tip + 0.78 * back, tip + back - side]
-        self._add(Polygon(corners, fc=colour, ec="none"), 0)
+        self._add(Polygon(corners, fc=colour, ec=LIGHT["paper"]), 0.6)
 
     def lines(self, segments: Any, weights: Any, colours: Any, gid: str | None = None) -> None:
         lines = LineCollection(segments, linewidths=weights, colors=colours, gid=gid, zorder=1)
@@ -83,7 +102,3 @@ class Sketch(Artist):
 
 def pill_width(words: str, size: float) -> float:
     return width(words, size) + 0.9 * size
-
-
-def gradient_pill(sketch: Sketch, x: float, y: float, words: str, size: float, gid: str) -> None:
-    sketch.pill(x, y, words, size, LIGHT["gradient"], LIGHT["gradient-tint"], gid=gid)
