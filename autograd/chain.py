@@ -27,11 +27,13 @@ def gradients(
     *,
     among: Container[Node] | None = None,
     as_nodes: bool = False,
+    for_values: list[Any] | None = None,
 ) -> dict[Node, Any]:
     """The gradient of `root` at each node that it reaches. No `.grad` is touched.
 
-    `nodes` are the ones whose rules run: by default, the Tensors. `among` limits who receives a
-    gradient. Run it with NumPy's warnings off.
+    `nodes` are the ones whose rules run: by default, all. `among` limits who receives a gradient.
+    With `for_values`, the pass stops at Values, and lists each with its share there. Run it with
+    NumPy's warnings off.
     """
     if type(nodes) is list:
         nodes = set(nodes)
@@ -49,8 +51,11 @@ def gradients(
                 wanted.append(position)
         if not wanted:
             continue
-        for k, share in enumerate(shares(node, totals[node], wanted, as_nodes)):
-            x, data = inputs[wanted[k]], seen[wanted[k]]
+        for position, share in zip(wanted, shares(node, totals[node], wanted, as_nodes)):  # noqa: B905
+            x, data = inputs[position], seen[position]
+            if type(data) is float and for_values is not None:
+                for_values.append((x, share if type(share) is float else _as_number(share, node)))
+                continue
             if type(share) is Patch:
                 patches.setdefault(x, []).append(share)
                 share = None
@@ -58,13 +63,17 @@ def gradients(
                 share = fit_to(data, share, node)
             if x not in totals:
                 totals[x] = share
-                if x.op is not None and (type(data) is not float if nodes is None else x in nodes):
+                if x.op is not None and (nodes is None or x in nodes):
                     heappush(waiting, (-x.serial, x))
             elif share is not None:
                 totals[x] = share if totals[x] is None else totals[x] + share
     for node, pending in patches.items():
         totals[node] = _patched(node, totals[node], pending)
     return totals
+
+
+def _as_number(share: Any, sender: Node) -> Any:
+    return fit_to(0.0, scatter([share], ()) if type(share) is Patch else share, sender)
 
 
 def _patched(node: Node, total: Any, patches: list[Patch]) -> Any:

@@ -23,7 +23,13 @@ from autograd.mode import is_recording, is_tracing, refuse_while_tracing
 from autograd.node import Node, Notes, next_serial, shape_of
 from autograd.operation import NO_PARAMS, NUMPY_DATA, Array, Op, Params
 from autograd.reals import as_float_array, is_number
-from autograd.value import backpropagate, check_differentiable, keeps_inputs, writing_gradients
+from autograd.value import (
+    Value,
+    backpropagate,
+    check_differentiable,
+    keeps_inputs,
+    writing_gradients,
+)
 
 
 class Tensor(ArrayMethods):
@@ -149,14 +155,12 @@ class Tensor(ArrayMethods):
         silent().run(self._backward, start)
 
     def _backward(self, seed: Any) -> None:
-        totals = chain.gradients(self, seed)
         values: list[Any] = []
+        totals: dict[Any, Any] = chain.gradients(self, seed, for_values=values)
         shared = set()
         with writing_gradients:
             for node, g in totals.items():
-                if not isinstance(node, Tensor):
-                    values.append((node, g))
-                elif node.op is not None:
+                if node.op is not None:
                     node._grad, node._grad_lent = g, None
                     shared.add(id(g))
                 else:  # only leaves accumulate
@@ -233,6 +237,8 @@ def constant_tensor(array: Any) -> Tensor:
 
 def _private_inputs(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any], bool]:
     """The inputs, their data in arrays that no user can reach, and whether any gets a gradient."""
+    if type(given[-1]) is Value and set(map(type, given)) == {Value}:  # a layer's many weights
+        return given, [x._data for x in given], any(x.requires_grad for x in given)
     inputs: list[Any] = []
     seen: list[Any] = []
     requires_grad = False

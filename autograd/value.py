@@ -118,7 +118,10 @@ class Value(Operators["Value | float"]):
 
     def update(self, change: float) -> None:
         """Add to the data, outside the graph, as an optimiser does."""
-        self.data = self._data + change
+        if self.op is None and self.requires_grad and type(change) is float and not is_tracing():
+            self._data += change
+        else:
+            self.data = self._data + change
 
     def backward(self, seed: float = 1.0) -> None:
         """Add ∂self/∂v to `v.grad`, for every leaf v that this was computed from."""

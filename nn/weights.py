@@ -38,7 +38,8 @@ class Values:
         return np.array([value.grad for value in self.values], float).reshape(self.shape)
 
     def update(self, change: Array) -> None:
-        self.data = self.data + change
+        for value, number in zip(self.values, change.ravel().tolist(), strict=True):
+            value.update(number)
 
 
 class Packing:
