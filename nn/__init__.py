@@ -23,6 +23,7 @@ from nn.neuron import MLP, Layer, Neuron
 from nn.optimizers import SGD, Adam, Optimizer
 from nn.perceptron import AND, NAND, NOT, OR, XOR, Circuit, MPNeuron, Perceptron
 from nn.search import SearchHistory, anneal, evolve
+from nn.storage import ModelFileError, load, load_optimizer, save
 from nn.training import DivergenceError, fit
 from nn.trials import RestartHistory, Sweep, restarts, sweep
 from nn.weights import get_weights, set_weights
@@ -47,6 +48,7 @@ __all__ = [
     "LeakyReLU",
     "Linear",
     "MPNeuron",
+    "ModelFileError",
     "Module",
     "Neuron",
     "Optimizer",
@@ -72,9 +74,12 @@ __all__ = [
     "get_weights",
     "hinge",
     "layer_activations",
+    "load",
+    "load_optimizer",
     "loss_function",
     "mse",
     "restarts",
+    "save",
     "set_weights",
     "squared_error",
     "sweep",
