@@ -9,12 +9,14 @@ from viz.walkthrough import Walkthrough, backprop
 
 # The plots need matplotlib, which is slow to import, so each loads on first use.
 _PLOTS = {
-    "Plot": "figure",
-    "activations": "activations",
-    "boundary": "boundary",
-    "curves": "curves",
-    "landscape": "landscape",
-    "network": "network",
+    "Plot": "plots.figure",
+    "activations": "plots.activations",
+    "boundary": "plots.boundary",
+    "curves": "plots.curves",
+    "landscape": "plots.landscape",
+    "network": "plots.network",
+    "Replay": "replays",
+    "replay": "replays",
 }
 
 if TYPE_CHECKING:
@@ -24,12 +26,13 @@ if TYPE_CHECKING:
     from viz.plots.figure import Plot
     from viz.plots.landscape import landscape
     from viz.plots.network import network
+    from viz.replays import Replay, replay
 else:
 
     def __getattr__(name):
         if name not in _PLOTS:
             raise AttributeError(f"module 'viz' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"viz.plots.{_PLOTS[name]}"), name)
+        return getattr(importlib.import_module(f"viz.{_PLOTS[name]}"), name)
 
     def __dir__():
         return sorted({*globals(), *_PLOTS})
@@ -38,6 +41,7 @@ else:
 __all__ = [
     "Picture",
     "Plot",
+    "Replay",
     "Walkthrough",
     "Worksheet",
     "activations",
@@ -47,5 +51,6 @@ __all__ = [
     "draw",
     "landscape",
     "network",
+    "replay",
     "worksheet",
 ]
