@@ -54,6 +54,7 @@ def fit(
     l2: float = 0.0,
     validation: tuple[Any, ...] | float | None = None,
     patience: int | None = None,
+    until: Callable[[History], bool] | None = None,
     callbacks: Callback | Iterable[Callback] = (),
     snapshots: bool | int = False,
     track_accuracy: bool = False,
@@ -70,6 +71,7 @@ def fit(
     l2: adds l2 · Σ w² over the connection weights.
     validation: (X, y), or the fraction of the rows to hold out.
     patience: stop after this many epochs without a lower validation loss, and keep the best.
+    until: stop once until(history) is true. It sees no model, so it costs less than a callback.
     callbacks: each is called as f(model, history) after every epoch. Returning True stops.
     snapshots: True, or the most to keep, records the weights along the way.
     track_accuracy: measure the training accuracy after every epoch, not only the last.
@@ -110,7 +112,8 @@ def fit(
             for done in range(1, epochs + 1):
                 run.epoch(next(orders))
                 bar.update(done, run.history.loss[-1])
-                if (callbacks and run.call_back(model, callbacks)) or run.out_of_patience():
+                asked_to_stop = callbacks and run.call_back(model, callbacks)
+                if asked_to_stop or run.out_of_patience() or (until and until(run.history)):
                     run.history.stopped_early = done < epochs
                     break
                 if callbacks and run.compiler.is_outdated():
