@@ -1,5 +1,8 @@
 """Neural networks on `autograd`: models, losses, optimisers, and the ways to train them."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from nn import datasets
 from nn.activations import ACTIVATIONS
 from nn.evaluation import evaluate, layer_activations, loss_function
@@ -84,3 +87,13 @@ __all__ = [
     "squared_error",
     "sweep",
 ]
+
+# `nn.estimators` needs scikit-learn, so it loads on first use, and `import *` leaves it out.
+if TYPE_CHECKING:
+    from nn import estimators as estimators
+else:
+
+    def __getattr__(name):
+        if name == "estimators":
+            return import_module("nn.estimators")
+        raise AttributeError(f"module 'nn' has no attribute {name!r}")
