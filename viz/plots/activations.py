@@ -68,7 +68,7 @@ def activations(
     for k, (g, sample) in enumerate(zip(chosen, samples, strict=True)):
         with drawing(plot.add_subplot(rows, columns, k + 1), (3, 3), _name(g)) as axes:
             _panel(axes, g, a, sample, keyed=k == (rows - 1) * columns)
-    return result(None, axes)
+    return result(ax, axes)
 
 
 def _name(g: ActivationLike) -> str:

@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 import nn
 from autograd import data_of
 from autograd.operation import Array
+from nn.batches import batch_function, runs_row_by_row
 from nn.checks import as_finite, count
 from viz.plots import hyperplanes
 from viz.plots.colours import MARKERS, class_colour, shade
@@ -34,8 +35,8 @@ def boundary(
     y: Any = None,
     *,
     threshold: float | None = None,
-    hidden: bool | None = None,
-    resolution: int = 300,
+    hidden: bool = False,
+    resolution: int | None = None,
     limits: Interval | Sequence[Interval] | None = None,
     title: str | None = None,
     ax: Drawn | None = None,
@@ -45,25 +46,27 @@ def boundary(
     One neuron also gets its line and its normal vector w. A model of one input gets its curve.
 
     threshold: the output above which the answer is class 1. By default 0.5 after a sigmoid or a
-        step, and otherwise 0.
-    hidden: also draw each first-layer neuron's line. By default, only for a `Circuit`.
-    resolution: grid points along each side.
+        step, or if the output was fitted to labels 0 and 1, and otherwise 0.
+    hidden: also draw each first-layer neuron's line.
+    resolution: grid points along each side: 300, or 100 for code that takes one sample a call.
     limits: a (low, high) pair for each input. By default, a margin round the data.
 
     >>> boundary(nn.AND).save("and.png").name
     'and.png'
     """
-    if count("resolution", resolution, least=2) > _FINEST:
-        raise ValueError(f"resolution is {_FINEST} at most, not {resolution}. Try 300.")
     layers = layers_of(model)
     rows, y = _data(model, X, y, layers[0].weights.shape[1] if layers else None)
+    if resolution is None:
+        resolution = 100 if rows.shape[1] == 2 and _is_slow(model, rows) else 300
+    if count("resolution", resolution, least=2) > _FINEST:
+        raise ValueError(f"resolution is {_FINEST} at most, not {resolution}. Try 300.")
     spans = None if limits is None else intervals(limits, rows.shape[1])
     shown = rows if X is not None or y is not None else rows[:0]
     names = [name for name in getattr(X, "columns", [])[:2] if not isinstance(name, int)]
     if rows.shape[1] == 1:
         xs = np.linspace(*(spans[0] if spans else padded(rows, 0.05)), resolution)
         with drawing(ax, (6.4, 4.4), title) as axes:
-            draw_curve(axes, model, xs, shown, y, bool(hidden))
+            draw_curve(axes, model, xs, shown, y, hidden)
             label_axes(axes, (*names, "x")[0], getattr(y, "name", None) or "y")
         return result(ax, axes)
 
@@ -77,7 +80,7 @@ def boundary(
             key = draw_surface(axes, model, grid, shown, y)
         else:
             key = _draw_classes(axes, classifier, grid, shown, y, judged=X is not None)
-        if hidden or (hidden is None and isinstance(model, nn.Circuit)):
+        if hidden:
             key += hyperplanes.draw_hidden(axes, layers, grid)
         if key:
             legend(axes, key)
@@ -117,6 +120,11 @@ def _data(model: Any, X: Any, y: Any, inputs: int | None) -> tuple[Array, Any]:
     return rows, y
 
 
+def _is_slow(model: Any, X: Array) -> bool:
+    own_code = isinstance(model, nn.Module) and model.stages() is None
+    return own_code and runs_row_by_row(batch_function(model, X))
+
+
 def _is_measured(y: Any) -> bool:
     """Whether the targets are quantities and not classes."""
     targets = np.asarray(data_of(y))
@@ -127,27 +135,21 @@ def _draw_classes(
     ax: Axes, classifier: Classifier, grid: Grid, X: Array, y: Any, judged: bool
 ) -> list[tuple[Artist, str]]:
     labels, names = classifier.labels(range(classifier.classes) if y is None else y)
+    refitted = y is not None and classifier.adapt_to(X, labels)
     scores = classifier.scores(grid.points)
     if np.isnan(scores).any(axis=1).all():
         raise ValueError(ALL_NAN)
-    colours = shade(grid.image(classifier.probabilities(scores)))
+    colours = shade(grid.image(classifier.leanings(scores)))
     ax.imshow(colours, extent=grid.extent, origin="lower", interpolation="bilinear")
     facts = hyperplanes.draw_neuron(ax, classifier, grid)
     if not facts:
         _draw_borders(ax, classifier, grid, grid.image(scores))
     if classifier.classes == 2 and classifier.kind != "step":
-        p = np.linspace(0, 1, 101)
-        scale = ScalarMappable(cmap=ListedColormap(shade(np.column_stack([1 - p, p]))))
-        colour_bar(
-            ax,
-            scale,
-            f"probability of {'class ' * names[1].isdigit()}{names[1]}",
-            ticks=[0, 0.5, 1],
-        )
+        _draw_scale(ax, classifier, names[1])
 
     key: list[tuple[Artist, str]] = []
     prefix = "class " * (len(names) <= 3 and names[-1].isdigit())
-    dots: dict[str, Any] = {"s": point_size(len(X)), "edgecolors": LIGHT["paper"], "zorder": 3}
+    dots: dict[str, Any] = {"s": point_size(ax, len(X)), "edgecolors": LIGHT["paper"], "zorder": 3}
     dots["linewidths"] = min(0.8, dots["s"] / 40)
     if y is None:
         ax.scatter(*X.T, color=LIGHT["muted"], **dots)
@@ -158,26 +160,27 @@ def _draw_classes(
         key.append((Line2D([], [], linestyle="", **look), prefix + name))
     key = key[:_MOST_KEYS]
     if y is not None and judged:
-        answers = classifier.scores(X)
-        wrong = answers.argmax(axis=1) != labels
+        wrong = classifier.scores(X).argmax(axis=1) != labels
         facts.insert(0, f"{len(X) - wrong.sum():,} of {len(X):,} right")
         if 0 < wrong.sum() <= 60:  # more rings than that would hide the points
             ring = {"facecolors": "none", "edgecolors": LIGHT["ink"], "linewidths": 0.9}
-            rings = ax.scatter(*X[wrong].T, gid="wrong", **{**dots, **ring, "s": 3.2 * dots["s"]})
+            rings = ax.scatter(
+                X[wrong, 0], X[wrong, 1], gid="wrong", **{**dots, **ring, "s": 3.2 * dots["s"]}
+            )
             key.append((rings, "wrong"))
-        if _fits_zeros_and_ones(classifier, answers[:, 1], labels):
-            facts.append("outputs are near 0 and 1: try threshold=0.5")
+    facts += ["cut at 0.5, as the outputs fit the labels 0 and 1"] * refitted
     if facts:
         note(ax, "  ·  ".join(facts))
     return key
 
 
-def _fits_zeros_and_ones(classifier: Classifier, outputs: Array, labels: Array) -> bool:
-    """Whether a linear output was fitted to the labels themselves, so that it is no logit."""
-    if (classifier.outputs, classifier.kind, classifier.threshold) != (1, "logits", 0):
-        return False
-    better = np.mean((outputs > 0.5) == labels) > np.mean((outputs > 0) == labels)
-    return bool(better and np.mean((outputs - labels) ** 2) < 0.15)
+def _draw_scale(ax: Axes, classifier: Classifier, name: str) -> None:
+    """The colour of each probability. White is where the classes part."""
+    cut = classifier.cut
+    leaning = np.interp(np.linspace(0, 1, 201), [0, cut, 1], [0, 0.5, 1])
+    scale = ScalarMappable(cmap=ListedColormap(shade(np.column_stack([1 - leaning, leaning]))))
+    label = f"probability of {'class ' * name.isdigit()}{name}"
+    colour_bar(ax, scale, label, ticks=[0, cut, 1], format="{x:.2g}")
 
 
 def _draw_borders(ax: Axes, classifier: Classifier, grid: Grid, scores: Array) -> None:

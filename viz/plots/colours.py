@@ -31,13 +31,13 @@ def class_colour(k: int) -> str:
 
 def rgb(colour: str) -> Array:
     """Red, green and blue from 0 to 1, for a colour such as #ff0000."""
-    return np.array(list(bytes.fromhex(colour[1:]))) / 255
+    return np.array([byte / 255 for byte in bytes.fromhex(colour[1:])])
 
 
 def tint(colour: Array, strength: Array | float) -> Array:
     """From the paper at strength 0 to the colour at 1."""
     paper = rgb(LIGHT["paper"])
-    return paper + np.asarray(strength)[..., None] * (colour - paper)
+    return np.asarray(paper + np.asarray(strength)[..., None] * (colour - paper))
 
 
 def shade(probabilities: Array) -> Array:

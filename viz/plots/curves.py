@@ -87,7 +87,7 @@ def _named(runs: Any) -> dict[Any, Any]:
         }
     if isinstance(runs, Sequence) and not isinstance(runs, str) and runs:
         several = isinstance(runs[0], nn.History | nn.Perceptron | list | tuple)
-        if several or getattr(runs[0], "ndim", 0):
+        if several or getattr(runs[0], "shape", ()) != ():
             return {f"run {k}": run for k, run in enumerate(runs, 1)}
     return dict(runs) if isinstance(runs, Mapping) and runs else {"": runs}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import matplotlib
 import numpy as np
@@ -49,6 +49,10 @@ class Plot(Figure):
 
     pyplot does not know of it, so it needs no display and no closing, and a notebook shows it once.
     """
+
+    def __init__(self, figsize: tuple[float, float] = (6.4, 4.4), **options: Any) -> None:
+        usual = {"dpi": 100, "facecolor": LIGHT["paper"], "layout": "compressed"}
+        super().__init__(figsize, **(usual | options))
 
     def save(self, path: FilePath) -> Path:
         """Write a .png, .svg or .pdf file, and return its path."""
@@ -96,7 +100,7 @@ else:
 def new_plot(size: tuple[float, float], title: str | None = None) -> Plot:
     """An empty figure of this many inches."""
     with matplotlib.rc_context(_STYLE):
-        plot = Plot(size, dpi=100, facecolor=LIGHT["paper"], layout="compressed")
+        plot = Plot(size)
         if title is not None:
             _find_fonts(plot.suptitle(literal(title), size=15, weight="bold"))
     return plot
@@ -124,9 +128,9 @@ def drawing(ax: object, size: tuple[float, float], title: str | None) -> Iterato
             _find_fonts(text)
 
 
-def result(given: object, used: Axes) -> Any:
+def result(given: Drawn | None, used: Axes) -> Drawn:
     """What a plot returns: the user's axes, or else the new figure."""
-    return used.figure if given is None else used
+    return cast("Drawn", used.figure) if given is None else given
 
 
 def literal(text: object) -> str:
@@ -142,7 +146,7 @@ def label_axes(ax: Axes, across: object, up: object) -> None:
 def note(ax: Axes, text: str) -> None:
     """A line of facts between the title and the plot."""
     ax.annotate(
-        "\n".join(map(literal, wrap(text, 10, _room(ax)))),
+        "\n".join(map(literal, wrap(text, 10, room(ax)))),
         (0, 1),
         (0, 6),
         xycoords="axes fraction",
@@ -162,7 +166,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
         loc="upper left",
         bbox_to_anchor=(0, 0),
         bbox_transform=beneath,
-        ncols=_columns([name for _, name in entries], _room(ax)),
+        ncols=_columns([name for _, name in entries], room(ax)),
         frameon=False,
         fontsize=10,
         labelcolor=LIGHT["ink"],
@@ -186,16 +190,16 @@ def colour_bar(ax: Axes, scale: ScalarMappable, label: str, **options: Any) -> C
     return bar
 
 
-def _room(ax: Axes) -> float:
+def room(ax: Axes) -> float:
     """About how many points wide the axes will be, once the figure is laid out."""
     return 1.15 * ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
 
 
-def _columns(names: list[str], room: float) -> int:
+def _columns(names: list[str], space: float) -> int:
     """As many columns of a legend as fit."""
     widths = np.array([width(name, 10) + 32 for name in names])
     for columns in range(len(names), 1, -1):
-        if sum(part.max() for part in np.array_split(widths, columns)) <= room:
+        if sum(part.max() for part in np.array_split(widths, columns)) <= space:
             rows = -(-len(names) // columns)
             return -(-len(names) // rows)
     return 1

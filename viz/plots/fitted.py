@@ -13,16 +13,16 @@ from autograd import format_number
 from autograd.operation import Array
 from nn.checks import as_finite
 from viz.plots.colours import NEGATIVE, POSITIVE, RUNS
-from viz.plots.figure import colour_bar, legend, note
+from viz.plots.figure import colour_bar, legend, note, room
 from viz.plots.hyperplanes import first_hidden
 from viz.plots.regions import ALL_NAN, Grid, outputs_of, padded
 from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
 
-def point_size(rows: int) -> float:
-    """A marker's area: large for a truth table, and small for a cloud."""
-    return float(np.clip(420 / np.sqrt(max(rows, 1)), 3, 130))
+def point_size(ax: Axes, rows: int) -> float:
+    """A marker's area: large for a truth table, and small for a cloud or in small axes."""
+    return float(np.clip(min(room(ax), 420) / np.sqrt(max(rows, 1)), 3, 130))
 
 
 def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) -> None:
@@ -32,7 +32,7 @@ def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) 
     targets = None if y is None else as_finite("y", y).reshape(len(X), -1)
     if targets is not None:
         for column in targets.T:
-            size = min(point_size(len(X)), 40)
+            size = min(point_size(ax, len(X)), 40)
             dots = ax.scatter(X, column, size, LIGHT["line"], linewidths=0, zorder=2, gid="data")
         key.append((dots, "data"))
         if targets.shape[1] == outputs.shape[1]:
@@ -59,7 +59,7 @@ def _pieces(model: Any, xs: Array) -> tuple[Array, str]:
     for activation in activations:
         h = activation.apply(h)
     if len(layers) == 2 and len(layers[1].weights) == 1:
-        return np.asarray(h * layers[1].weights), "each neuron’s term wₖhₖ"
+        return np.asarray(h * layers[1].weights), "terms wₖhₖ"
     return np.asarray(h), "outputs of layer 1"
 
 
@@ -74,7 +74,9 @@ def draw_surface(ax: Axes, model: Any, grid: Grid, X: Array, y: Any) -> list[tup
     outputs = grid.image(outputs_of(model, grid.points)[:, 0])
     image = ax.imshow(outputs, colours, scale, extent=grid.extent, origin="lower")
     look: dict[str, Any] = {"edgecolors": LIGHT["ink"], "linewidths": 0.4, "zorder": 3}
-    ax.scatter(*X.T, s=point_size(len(X)), c=targets, cmap=colours, norm=scale, **look)
+    ax.scatter(
+        X[:, 0], X[:, 1], s=point_size(ax, len(X)), c=targets, cmap=colours, norm=scale, **look
+    )
     colour_bar(ax, image, "output, and each dot’s target")
     _note_error(ax, model, X, targets)
     return []

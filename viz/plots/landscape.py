@@ -108,7 +108,7 @@ def _draw_map(ax: Axes, terrain: Terrain, grid: Grid, losses: Array) -> list[tup
     ramp = LinearSegmentedColormap.from_list("height", [LIGHT["paper"], _HIGHEST])
     shades = ramp(np.linspace(0, 1, len(levels) - 1))
     bands = ax.contourf(*grid, losses, levels, colors=shades, gid="loss")
-    lines = {"colors": LIGHT["line"], "linewidths": 0.4, "linestyles": "solid"}
+    lines: dict[str, Any] = {"colors": LIGHT["line"], "linewidths": 0.4, "linestyles": "solid"}
     ax.contour(*grid, losses, levels, **lines)
     ticks = levels[:: -(-len(levels) // 7)]
     bar = colour_bar(ax, bands, "loss", ticks=ticks)
@@ -121,7 +121,13 @@ def _draw_map(ax: Axes, terrain: Terrain, grid: Grid, losses: Array) -> list[tup
         key += [(line, "start") for line in ax.plot(*np.transpose(starts), **START)]
     elif terrain.here is not None:
         key.append((ax.plot(*terrain.here, **HERE)[0], "the model"))
-    star = {"ms": 11, "mfc": LIGHT["ink"], "mec": LIGHT["paper"], "mew": 0.6, "zorder": 5}
+    star: dict[str, Any] = {
+        "ms": 11,
+        "mfc": LIGHT["ink"],
+        "mec": LIGHT["paper"],
+        "mew": 0.6,
+        "zorder": 5,
+    }
     (lowest,) = ax.plot(*grid.points[np.nanargmin(losses)], "*", gid="lowest", **star)
     left, right, bottom, top = grid.extent
     ax.set(xlim=(left, right), ylim=(bottom, top))
@@ -136,7 +142,7 @@ def _draw_route(ax: Axes, route: Route, colour: str) -> tuple[Artist, str]:
     for k, generation in enumerate(generations if route.populations else []):
         people = route.populations[generation]  # the later, the darker
         look: dict[str, Any] = {"alpha": 0.25 + 0.1 * k, "linewidths": 0, "gid": "population"}
-        ax.scatter(*people.T, s=16, color=colour, zorder=2, **look)
+        ax.scatter(people[:, 0], people[:, 1], s=16, color=colour, zorder=2, **look)
     for path in route.paths:
         look = line_look(path, kept=path is route.paths[-1])
         halo = withStroke(linewidth=look["linewidth"] + 1.2, foreground=LIGHT["paper"], alpha=0.6)

@@ -8,8 +8,6 @@ import numpy as np
 
 from autograd.operation import Array
 
-_SAMPLES = np.linspace(0, 1, 61)[:, None]
-
 
 class Link(NamedTuple):
     """The connection from neuron i of one column to neuron j of the next."""
@@ -23,7 +21,7 @@ class Link(NamedTuple):
     @property
     def along(self) -> Array:
         """A step of one point towards the end."""
-        return (self.end - self.start) / float(np.linalg.norm(self.end - self.start))
+        return np.asarray((self.end - self.start) / np.linalg.norm(self.end - self.start))
 
     @property
     def across(self) -> Array:
@@ -32,14 +30,14 @@ class Link(NamedTuple):
 
     @property
     def points(self) -> Array:
-        return self.start + _SAMPLES * (self.end - self.start)
+        return np.linspace(self.start, self.end, 61)
 
 
 def bend(start: Array, end: Array) -> Array:
     """Points along an S that leaves and arrives level, as the edges in a graph's picture do."""
-    t, pull = _SAMPLES[::3], np.array([0.3 * (end[0] - start[0]), 0])
+    t, pull = np.linspace(0, 1, 21)[:, None], np.array([0.3 * (end[0] - start[0]), 0])
     shares = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    return shares @ np.array([start, start + pull, end - pull, end])
+    return np.asarray(shares @ [start, start + pull, end - pull, end])
 
 
 class Crowd:
@@ -61,7 +59,7 @@ class Crowd:
             counts: Array = (np.abs(offsets) < half + 3).all(axis=2).sum(axis=1)
             return counts
 
-        others = np.vstack([each.points for each in self.links if each is not link] or [[-99, 0]])
+        others = np.reshape([each.points for each in self.links if each is not link], (-1, 2))
         cost = 10 * hidden(self.covered) + hidden(others) + 9 * abs(distances / length - preferred)
         centre: Array = link.start + distances[cost.argmin()] * link.along
         filling = np.mgrid[-1:1:16j, -1:1:5j].reshape(2, -1).T * half

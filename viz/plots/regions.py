@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -84,7 +85,9 @@ def outputs_of(model: Any, X: Array) -> Array:
     if not callable(run) or isinstance(model, type):
         raise TypeError(f"Expected a model, such as nn.MLP(2, [4, 1]), but got {model!r:.60}.")
     parts = []
-    with no_grad(), np.errstate(all="ignore"):
+    with no_grad(), np.errstate(all="ignore"), warnings.catch_warnings():
+        # scikit-learn misses a data frame's column names, which a grid does not have.
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
         for rows in np.array_split(X, -(-len(X) // _ROWS_AT_ONCE)):
             part = np.asarray(data_of(asarray(run(rows))), float)
             if part.shape[:1] != (len(rows),):
@@ -112,8 +115,22 @@ class Classifier:
                 f"threshold is for a model with one output. This has {self.outputs}, and the "
                 "largest wins."
             )
+        self._may_adapt = threshold is None and (self.outputs, self.kind) == (1, "logits")
         usual = 0.5 if self.kind in ("probabilities", "step") else 0.0
         self.threshold = usual if threshold is None else float(as_finite("threshold", threshold))
+
+    def adapt_to(self, X: Array, labels: Array) -> bool:
+        """Notice a linear output that is no logit, but was fitted to the labels 0 and 1 themselves.
+
+        `fit` does that with its default loss. The classes then part at 0.5.
+        """
+        if not self._may_adapt:
+            return False
+        outputs = outputs_of(self.model, X)[:, 0]
+        is_close = np.mean((outputs.clip(-9, 9) - labels) ** 2) < 0.75 * np.var(labels)
+        if is_close and np.mean((outputs > 0.5) == labels) > np.mean((outputs > 0) == labels):
+            self.kind, self.threshold = "probabilities", 0.5
+        return self.kind == "probabilities"
 
     def scores(self, X: Array) -> Array:
         """A column for each class, where the largest wins. One output vies with the threshold."""
@@ -126,12 +143,27 @@ class Classifier:
         """Rows that add up to 1. Logits go through a softmax, which for two is the sigmoid."""
         with np.errstate(all="ignore"):
             if self.kind == "logits":
+                scores = scores * [0, 1] if self.outputs == 1 else scores  # not the threshold
                 return np.asarray(autograd.softmax(scores))
             p = np.clip((scores + 1) / 2 if self.kind == "tanh" else scores, 0, 1)
             if self.outputs == 1:
                 return np.column_stack([1 - p[:, 1], p[:, 1]])
             shares: Array = p / p.sum(axis=1, keepdims=True)
             return shares
+
+    @property
+    def cut(self) -> float:
+        """The probability of class 1 at which two classes part."""
+        at_threshold = self.probabilities(np.full((1, 2), self.threshold))[0, 1]
+        return float(at_threshold) if self.outputs == 1 else 0.5
+
+    def leanings(self, scores: Array) -> Array:
+        """The probabilities, stretched so that they tie where the classes part."""
+        p = self.probabilities(scores)
+        if self.outputs > 1:
+            return p
+        leaning = np.interp(p[:, 1], [0, self.cut, 1], [0, 0.5, 1])
+        return np.column_stack([1 - leaning, leaning])
 
     def labels(self, y: Any) -> tuple[Array, list[str]]:
         """Each row's class as a number from 0, and each class's name."""
@@ -170,10 +202,11 @@ def _kind(model: Any, X: Array) -> Kind:
     if isinstance(model, nn.MPNeuron | nn.Circuit):
         return "step"
     if isinstance(model, nn.Module):
-        last = getattr((model.stages() or [None])[-1], "activation", None)
+        stages = model.stages()
+        last = getattr(stages[-1], "activation", None) if stages else None
         if last in ("step", "tanh"):
             return "step" if last == "step" else "tanh"
-        run = model if model.stages() else batch_function(model, X)
+        run = model if stages else batch_function(model, X)
     else:
         run = getattr(model, "predict", model)
     with no_grad(), np.errstate(all="ignore"):
