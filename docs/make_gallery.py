@@ -30,8 +30,7 @@ FROM_LECTURES = {
 
 def neuron(w, x, b):
     z = w * x + b
-    y = z.tanh()
-    return y
+    return z.tanh()
 
 
 def draw_graphs():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -68,7 +68,7 @@ def activations(
     for k, (g, sample) in enumerate(zip(chosen, samples, strict=True)):
         with drawing(plot.add_subplot(rows, columns, k + 1), (3, 3), _name(g)) as axes:
             _panel(axes, g, a, sample, keyed=k == (rows - 1) * columns)
-    return result(ax, axes)
+    return cast("Drawn", plot)
 
 
 def _name(g: ActivationLike) -> str:

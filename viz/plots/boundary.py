@@ -19,7 +19,7 @@ from nn.batches import batch_function, runs_row_by_row
 from nn.checks import as_finite, count
 from viz.plots import hyperplanes
 from viz.plots.colours import MARKERS, class_colour, shade
-from viz.plots.figure import Drawn, colour_bar, drawing, label_axes, legend, note, result
+from viz.plots.figure import Drawn, colour_bar, drawing, label_axes, legend, note, result, room
 from viz.plots.fitted import draw_curve, draw_surface, point_size
 from viz.plots.regions import ALL_NAN, Classifier, Grid, Interval, comparable, intervals, padded
 from viz.plots.wiring import layers_of
@@ -149,14 +149,18 @@ def _draw_classes(
 
     key: list[tuple[Artist, str]] = []
     prefix = "class " * (len(names) <= 3 and names[-1].isdigit())
-    dots: dict[str, Any] = {"s": point_size(ax, len(X)), "edgecolors": LIGHT["paper"], "zorder": 3}
+    dots: dict[str, Any] = {
+        "s": point_size(len(X), room(ax)),
+        "edgecolors": LIGHT["paper"],
+        "zorder": 3,
+    }
     dots["linewidths"] = min(0.8, dots["s"] / 40)
     if y is None:
-        ax.scatter(*X.T, color=LIGHT["muted"], **dots)
+        ax.scatter(X[:, 0], X[:, 1], color=LIGHT["muted"], **dots)
     for k, name in enumerate(names[:_MOST_KEYS] if y is None else names):
         look: dict[str, Any] = {"color": class_colour(k), "marker": MARKERS[k % len(MARKERS)]}
         if y is not None:
-            ax.scatter(*X[labels == k].T, gid=f"class {k}", **look, **dots)
+            ax.scatter(X[labels == k, 0], X[labels == k, 1], gid=f"class {k}", **look, **dots)
         key.append((Line2D([], [], linestyle="", **look), prefix + name))
     key = key[:_MOST_KEYS]
     if y is not None and judged:

@@ -51,7 +51,7 @@ class Plot(Figure):
     """
 
     def __init__(self, figsize: tuple[float, float] = (6.4, 4.4), **options: Any) -> None:
-        usual = {"dpi": 100, "facecolor": LIGHT["paper"], "layout": "compressed"}
+        usual: dict[str, Any] = {"dpi": 100, "facecolor": LIGHT["paper"], "layout": "compressed"}
         super().__init__(figsize, **(usual | options))
 
     def save(self, path: FilePath) -> Path:

@@ -20,9 +20,9 @@ from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
 
-def point_size(ax: Axes, rows: int) -> float:
-    """A marker's area: large for a truth table, and small for a cloud or in small axes."""
-    return float(np.clip(min(room(ax), 420) / np.sqrt(max(rows, 1)), 3, 130))
+def point_size(rows: int, width: float = 420) -> float:
+    """A marker's area: large for a truth table, and small for a cloud or in axes few points wide."""
+    return float(np.clip(min(width, 420) / np.sqrt(max(rows, 1)), 3, 130))
 
 
 def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) -> None:
@@ -32,7 +32,7 @@ def draw_curve(ax: Axes, model: Any, xs: Array, X: Array, y: Any, hidden: bool) 
     targets = None if y is None else as_finite("y", y).reshape(len(X), -1)
     if targets is not None:
         for column in targets.T:
-            size = min(point_size(ax, len(X)), 40)
+            size = min(point_size(len(X), room(ax)), 40)
             dots = ax.scatter(X, column, size, LIGHT["line"], linewidths=0, zorder=2, gid="data")
         key.append((dots, "data"))
         if targets.shape[1] == outputs.shape[1]:
@@ -75,7 +75,13 @@ def draw_surface(ax: Axes, model: Any, grid: Grid, X: Array, y: Any) -> list[tup
     image = ax.imshow(outputs, colours, scale, extent=grid.extent, origin="lower")
     look: dict[str, Any] = {"edgecolors": LIGHT["ink"], "linewidths": 0.4, "zorder": 3}
     ax.scatter(
-        X[:, 0], X[:, 1], s=point_size(ax, len(X)), c=targets, cmap=colours, norm=scale, **look
+        X[:, 0],
+        X[:, 1],
+        s=point_size(len(X), room(ax)),
+        c=targets,
+        cmap=colours,
+        norm=scale,
+        **look,
     )
     colour_bar(ax, image, "output, and each dot’s target")
     _note_error(ax, model, X, targets)
