@@ -194,8 +194,11 @@ def _run_all(
 
     if joblib.effective_n_jobs(n_jobs) == 1:
         results: Iterable[_Outcome] = (_run(job, X, y) for job in jobs)
-    else:  # each gets a model of its own, even where workers are threads
-        calls = (joblib.delayed(_run_pickled)(cloudpickle.dumps(job), X, y) for job in jobs)
+    else:
+        # As bytes, each job has a model of its own, even where workers are threads. And the data
+        # travels with each job: Dask would leave an array on one worker, and lose it if that died.
+        data = cloudpickle.dumps((X, y))
+        calls = (joblib.delayed(_run_pickled)(cloudpickle.dumps(job), data) for job in jobs)
         results = joblib.Parallel(n_jobs, return_as="generator")(calls)
     outcomes: list[_Outcome] = []
     with Progress(progress, len(jobs), "run") as bar:
@@ -208,10 +211,10 @@ def _run_all(
     return outcomes, min(finished, key=lambda k: outcomes[k].history.score)
 
 
-def _run_pickled(job: bytes, X: Any, y: Any) -> _Outcome:
+def _run_pickled(job: bytes, data: bytes) -> _Outcome:
     import cloudpickle
 
-    return _run(cloudpickle.loads(job), X, y)
+    return _run(cloudpickle.loads(job), *cloudpickle.loads(data))
 
 
 def _run(job: _Job, X: Any, y: Any) -> _Outcome:
