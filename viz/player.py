@@ -21,17 +21,20 @@ def page(title: str, *, body: str, style: str, script: str, data: object, tools:
     """The whole HTML file. `body` and `tools` (extra buttons) are HTML; `data` is any JSON."""
     return Template(asset("player.html")).substitute(
         title=escape(printable(title)),
-        style=(
-            f":root {{ {_variables(LIGHT)} --font: {FONT_STACK}; }}\n"
-            f":root[data-theme=dark] {{ {_variables(DARK)} color-scheme: dark; }}\n"
-            + asset("player.css")
-            + style
-        ),
+        style=theme_style() + asset("player.css") + style,
         tools=tools,
         body=body,
         # With no "<" in it, no label can end the script element that holds it.
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
         script=asset("player.js") + script,
+    )
+
+
+def theme_style() -> str:
+    """The theme's colours and font, as CSS variables."""
+    return (
+        f":root {{ {_variables(LIGHT)} --font: {FONT_STACK}; }}\n"
+        f":root[data-theme=dark] {{ {_variables(DARK)} color-scheme: dark; }}\n"
     )
 
 

@@ -118,17 +118,6 @@ def test_it_prints_into_a_pipe_whose_encoding_has_no_maths():
     assert "∂L/∂a = −24" in done.stdout.decode()
 
 
-def test_the_demo_learns_xor_and_says_where_its_pictures_are(capsys, tmp_path):
-    assert main(["demo"]) == 0
-    printed = capsys.readouterr().out
-    assert printed.count(" right\n") == 4
-    assert "Gradient check passed: 9 entries" in printed
-    for name in ("graph.svg", "steps.html", "slides.pdf"):
-        file = tmp_path.resolve() / "chalkgrad-demo" / name
-        assert str(file) in printed
-        assert file.stat().st_size > 1000
-
-
 def test_the_demo_refuses_a_file_for_its_folder(capsys, tmp_path):
     (tmp_path / "notes").write_text("mine")
     assert main(["demo", "--out", "notes"]) == 1

@@ -177,7 +177,7 @@ def test_the_model_is_left_as_it_was(make):
         viz.replay(model, X, y[:3], history)
     assert nn.get_weights(model).tolist() == (np.arange(13) / 7).tolist()
     assert not any(np.any(p.grad) for p in model.parameters())
-    pending.sum().backward()  # a graph that was built before still works
+    np.sum(pending).backward()  # a graph that was built before still works
     assert np.ravel(model.parameters()[-1].grad).tolist() == [1]
 
 

@@ -23,7 +23,7 @@ const Player = {
     this.keys.End = () => this.jump(count - 1);
     document.addEventListener("keydown", (event) => this.onKey(event));
     this.setDark(matchMedia("(prefers-color-scheme: dark)").matches);
-    this.go(0);
+    this.go(parseInt(location.hash.slice(1)) - 1 || 0); // page.html#12 opens at step 12
   },
 
   onKey(event) {

@@ -172,5 +172,6 @@ Maps.unpack(film.bytes).then((bytes) => {
     show(Player.index);
   });
   Player.start({ count: film.frames.length, show, interval: film.interval });
-  if (!matchMedia("(prefers-reduced-motion)").matches && !film.learnsByRow) Player.play();
+  const waits = film.learnsByRow || location.hash || matchMedia("(prefers-reduced-motion)").matches;
+  if (!waits) Player.play();
 });

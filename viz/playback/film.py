@@ -15,9 +15,9 @@ from viz.playback.timeline import Moment, Timeline
 from viz.plots.regions import Grid, comparable, padded
 
 _MOST_BYTES = 3_000_000  # for the output's maps, and as many again for the neurons'
-_MOST_WORK = 4e9  # in all frames together, counted in multiplications by a weight
-_WORK_OF_A_NEURON = 60
-_SIDES = (121, 97, 73, 49, 25)  # of the grid. Each, less 1, has many divisors, for the tiles.
+_MOST_WORK = 4e10  # in all frames together, counted in multiplications by a weight
+_WORK_OF_A_NEURON = 400
+_SIDES = (121, 97, 73, 49, 37, 25)  # of the grid. Each, less 1, has many divisors, for the tiles.
 _FINEST_TILE = 61
 _SQUASHING = ("sigmoid", "tanh", "step", "softmax")
 _MOST_RINGS = 60  # round wrong samples. More would hide the picture.
