@@ -78,4 +78,4 @@ film.save(OUT / "xor.html")
 film
 
 # %% [markdown]
-# **Try it.** Start from `nn.set_weights(model, np.zeros(17))`. What do the hidden neurons learn?
+# **Try it.** Set all 17 weights to 0 before training on XOR. What do the hidden neurons learn?

@@ -4,8 +4,8 @@
 # With several classes, give each an output aₖ. The softmax, pₖ = exp(aₖ) / Σ exp(aᵢ), turns those
 # into probabilities, and the loss is −log p of the right class.
 #
-# The digits come with scikit-learn (`pip install scikit-learn`). They are E. Alpaydin and
-# C. Kaynak's *Optical Recognition of Handwritten Digits*: 1,797 images of 8 × 8 pixels.
+# The digits come with scikit-learn (`pip install scikit-learn`). They are E. Alpaydin's
+# *Optical Recognition of Handwritten Digits*: 1,797 images of 8 × 8 pixels.
 
 # %%
 from pathlib import Path

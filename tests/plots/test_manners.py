@@ -73,6 +73,15 @@ def test_a_title_is_only_text(draw, tmp_path):
     assert title in PdfReader(path).pages[0].extract_text()
 
 
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_in_a_users_dark_figure_the_words_can_be_seen(layout):
+    figure = matplotlib.figure.Figure(facecolor="black", layout=layout)
+    ax = viz.curves([[2, 1], [3, 2]], title="Runs", ax=figure.subplots())
+    figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y0 >= 0
+    assert min(matplotlib.colors.to_rgb(ax.xaxis.label.get_color())) > 0.8
+
+
 def test_names_are_only_text(tmp_path):
     names = ["_$a$", r"$\b$"]
     for plot in (

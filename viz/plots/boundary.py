@@ -155,6 +155,8 @@ def _draw_classes(
         "zorder": 3,
     }
     dots["linewidths"] = min(0.8, dots["s"] / 40)
+    if len(X) > 1000:  # a dense cloud must hide neither the boundary nor another class
+        dots |= {"zorder": 1.8, "alpha": 0.5, "linewidths": 0, "rasterized": True}
     if y is None:
         ax.scatter(X[:, 0], X[:, 1], color=LIGHT["muted"], **dots)
     for k, name in enumerate(names[:_MOST_KEYS] if y is None else names):

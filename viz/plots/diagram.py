@@ -64,8 +64,12 @@ class Diagram:
         else:
             self.radius, self.beneath = (17 if flow else 11), (14 if self.deltas else 0)
             self.panel, pitch = 68, 2 * self.radius + self.beneath + 7
-        wordy = 250 if names.weight(1, 0, 0) or lr is not None else 170
-        gaps = [wordy + 2 * extra if labelled else 110 for labelled in self.labelled]
+        wordy = bool(names.weight(1, 0, 0)) + (lr is not None)
+        gaps = [
+            170 + 2 * extra + wordy * 12 * max(layer.weights.size, 4) if labelled else 110
+            for layer, labelled in zip(layers, self.labelled, strict=True)
+        ]
+        gaps = [max(gap, 160) for gap in gaps] if self.roomy else gaps
         self.xs = np.cumsum([self.panel / 2 + 2, *(self.panel + gap for gap in gaps)])
         self.bottom = _HEADER + tallest * pitch + 6
         self.middle = (_HEADER + self.bottom - self.beneath) / 2

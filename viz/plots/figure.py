@@ -16,6 +16,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
@@ -24,7 +25,7 @@ from PIL import Image
 
 from viz.canvas.text import printable, width, wrap
 from viz.files import FilePath, save_as
-from viz.theme import FONT, LIGHT
+from viz.theme import DARK, FONT, LIGHT
 
 _SAVED_DPI = 180
 _STYLE: dict[Any, Any] = {
@@ -126,6 +127,23 @@ def drawing(ax: object, size: tuple[float, float], title: str | None) -> Iterato
             ax.set_title(literal(title), heading, loc="left", pad=9 + 13 * _note_lines(ax))
         for text in _texts(ax):
             _find_fonts(text)
+        *colour, opacity = to_rgba(ax.figure.figure.get_facecolor())
+        if opacity > 0.5 > np.mean(colour):
+            _suit_dark_figure(ax)
+
+
+def _suit_dark_figure(ax: Axes) -> None:
+    """The plot keeps its light paper, so only the words outside it change colour."""
+    ax.set_facecolor(LIGHT["paper"])
+    outside = [text for text in ax.texts if text.get_gid() == "note"]
+    if (key := ax.get_legend()) and not key.get_frame_on():
+        outside += key.get_texts()
+    for axes in ax, *ax.child_axes:
+        axes.tick_params(labelcolor=DARK["muted"])
+        outside += [axes.xaxis.label, axes.yaxis.label]
+    titles = [text for text in ax.get_children() if type(text) is Text and text not in ax.texts]
+    for text in *outside, *titles:
+        text.set_color(DARK["ink"])
 
 
 def result(given: Drawn | None, used: Axes) -> Drawn:
@@ -158,23 +176,28 @@ def note(ax: Axes, text: str) -> None:
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """A key beneath the plot, where it hides nothing."""
-    beneath = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
+    """A key beneath the plot, where it hides nothing; or inside, if no room will be made there."""
+    figure = ax.figure.figure
+    place: dict[str, Any] = {"facecolor": LIGHT["paper"], "edgecolor": LIGHT["faint"]}
+    if isinstance(figure, Plot) or figure.get_layout_engine():
+        place = {
+            "loc": "upper left",
+            "bbox_to_anchor": (0, 0),
+            "bbox_transform": ax.transAxes + ScaledTranslation(0, -0.5, figure.dpi_scale_trans),
+            "ncols": _columns([name for _, name in entries], room(ax)),
+            "frameon": False,
+            "borderaxespad": 0,
+            "borderpad": 0.1,
+        }
     key = ax.legend(
         [handle for handle, _ in entries],
         [""] * len(entries),
-        loc="upper left",
-        bbox_to_anchor=(0, 0),
-        bbox_transform=beneath,
-        ncols=_columns([name for _, name in entries], room(ax)),
-        frameon=False,
-        fontsize=10,
+        fontsize=10 if "loc" in place else 9,
         labelcolor=LIGHT["ink"],
-        borderaxespad=0,
-        borderpad=0.1,
         handletextpad=0.4,
         columnspacing=1.2,
         handlelength=1.6,
+        **place,
     )
     for text, (_, name) in zip(key.get_texts(), entries, strict=True):
         text.set_text(literal(name))  # `legend` itself may drop a name that starts with _

@@ -21,7 +21,7 @@ from viz.theme import LIGHT
 
 
 def point_size(rows: int, width: float = 420) -> float:
-    """A marker's area: large for a truth table, and small for a cloud or in axes few points wide."""
+    """A marker's area: large for a truth table, and small for a cloud or in narrow axes."""
     return float(np.clip(min(width, 420) / np.sqrt(max(rows, 1)), 3, 130))
 
 

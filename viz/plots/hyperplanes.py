@@ -47,7 +47,9 @@ def draw_neuron(ax: Axes, classifier: Classifier, grid: Grid) -> list[str]:
     badge = {"boxstyle": "circle,pad=0.2", "fc": LIGHT["ink"], "ec": "none"}
     look: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold", "zorder": 5}
     ax.text(x, y, "w", size=11, color=LIGHT["paper"], bbox=badge, **look)
-    if comparable(*view):  # otherwise a right angle does not look like one
+    if not comparable(*view):
+        facts.append("unequal scales make w look askew")
+    else:
         out = 0.03 * view.min() * w / np.linalg.norm(w)
         along = np.array([-out[1], out[0]])
         ax.plot(*(foot + np.array([out, out + along, along])).T, color=LIGHT["ink"], linewidth=0.9)

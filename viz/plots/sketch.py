@@ -39,6 +39,7 @@ class Sketch(Artist):
         ax.add_artist(self)
         ax.set(xlim=(0, size[0]), ylim=(size[1], 0), aspect="equal", anchor="N")
         ax.set_axis_off()
+        self.box(0, 0, *size, 12, LIGHT["paper"])
 
     def draw(self, renderer: RendererBase) -> None:
         scale = self._ax.transData.get_matrix()[0, 0] / renderer.points_to_pixels(1)
