@@ -46,9 +46,9 @@ def draw_learning():
     plot = viz.Plot((11.5, 5))
     left, right = plot.subplots(1, 2)
     X, y = nn.datasets.circles(seed=0)
-    model = nn.MLP(2, [4, 1], "tanh", seed=0)
+    model = nn.MLP(2, [3, 1], "tanh", seed=0)
     history = nn.fit(model, X, y, loss="binary_cross_entropy", lr=0.03, snapshots=True, seed=0)
-    viz.boundary(model, X, y, hidden=True, title="Four hidden neurons", ax=left)
+    viz.boundary(model, X, y, hidden=True, title="Three hidden neurons", ax=left)
     keep(viz.replay(model, X, y, history).save("replay.png"))
 
     X, y = nn.datasets.spirals(classes=3, turns=0.8, seed=0)
