@@ -101,6 +101,8 @@ _LOADED_LATER = {
     "Update": "worked.lines",
     "Term": "worked.terms",
     "Math": "worked.writing",
+    "Network": "worked.network",
+    "format_data": "worked.writing",
     "format_number": "worked.writing",
 }
 
@@ -110,10 +112,11 @@ if TYPE_CHECKING:
     from autograd.worked.explanation import Explanation, explain
     from autograd.worked.lines import ForwardStep, Update
     from autograd.worked.names import variable_names
+    from autograd.worked.network import Network
     from autograd.worked.paths import Paths
     from autograd.worked.steps import Step
     from autograd.worked.terms import Term
-    from autograd.worked.writing import Math, format_number
+    from autograd.worked.writing import Math, format_data, format_number
 else:
 
     def __getattr__(name):
@@ -135,6 +138,7 @@ __all__ = [
     "Group",
     "Logits",
     "Math",
+    "Network",
     "Node",
     "Op",
     "Paths",
@@ -172,6 +176,7 @@ __all__ = [
     "explain",
     "expm1",
     "floor",
+    "format_data",
     "format_number",
     "grad",
     "gradcheck",

@@ -15,12 +15,13 @@ from viz.canvas import export, graphviz_process
 from viz.canvas.svg import to_svg
 from viz.files import FilePath, save_as
 from viz.graph import marks
+from viz.graph.cards import Card
 from viz.graph.dot import to_digraph
 from viz.graph.drawing import Drawing
 from viz.graph.folding import Detail
 from viz.graph.layout import Direction
 from viz.graph.legend import captioned
-from viz.graph.scene import Card, Scene
+from viz.graph.scene import Scene
 from viz.graph.script import Script, Tag
 
 if TYPE_CHECKING:

@@ -14,23 +14,32 @@ from autograd.arrays.indexing import Patch
 from autograd.node import Node
 from autograd.reals import as_float, as_float_array, is_number
 from autograd.worked.formulas import gradient_of
+from autograd.worked.graph import LectureGraph
 from autograd.worked.lines import ForwardStep, Line, Page, Update
 from autograd.worked.names import variable_names
+from autograd.worked.network import Network
 from autograd.worked.paths import Paths
 from autograd.worked.steps import Step, add_up, fit, pull_back
-from autograd.worked.terms import LectureGraph, Term
+from autograd.worked.terms import Term
 from autograd.worked.writing import (
     EQUALS,
     Math,
     aligned,
     check_digits,
     write_data,
-    write_name,
     write_words,
 )
 
 _MOST_PRINTED = 1000  # lines in each part of the printed solution
 _MOST_DISPLAYED = 40  # and in a notebook, which typesets them
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath}
+\usepackage[margin=2cm]{geometry}
+\relpenalty=0 \binoppenalty=5000 % break a line at an equals sign if possible
+\newcommand{\step}[1]{{\raggedright\lineskip=6pt\lineskiplimit=6pt
+  \hangindent=3em $\displaystyle #1$\par}\medskip}
+\begin{document}"""
 
 
 class Explanation:
@@ -41,6 +50,7 @@ class Explanation:
         self._page = Page(graph.root, digits)
         self.root: Term = graph.root
         self.terms: list[Term] = graph.terms
+        self.network: Network = graph.network
         self.digits, self.lr = digits, lr
         self.steps: list[Step] = []
         if self.root.requires_grad:
@@ -77,7 +87,11 @@ class Explanation:
     @cached_property
     def forward(self) -> list[ForwardStep]:
         """The forward pass: one step for each computed term."""
-        return [ForwardStep(self._page, term) for term in self.terms if term.op is not None]
+        return [self.forward_step(term) for term in self.terms if term.op is not None]
+
+    def forward_step(self, term: Term) -> ForwardStep:
+        """The line that computes a term."""
+        return ForwardStep(self._page, term)
 
     @cached_property
     def leaves(self) -> list[Term]:
@@ -115,7 +129,7 @@ class Explanation:
         """The solution's headings, each with at most about `most` lines."""
 
         def value(term: Term) -> Math:
-            return write_name(term.name) + EQUALS + write_data(term.data, self.digits)
+            return term.symbol + EQUALS + write_data(term.data, self.digits)
 
         def gradient(term: Term) -> Math:
             return gradient_of(self.root, term).name + EQUALS + write_data(term.grad, self.digits)
@@ -129,7 +143,8 @@ class Explanation:
             gap = write_words(f"... {len(items) - most:,} more lines ...")
             return [*map(write, items[: most // 2]), gap, *map(write, items[-most // 2 :])]
 
-        given = [term for term in self.terms if term.op is None and not term.is_literal]
+        leaves = [term for term in self.terms if term.op is None and not term.is_literal]
+        given = list({term.name: term for term in leaves}.values())  # x₁ is in every neuron
         backward = [write_words("There is none: the result is a constant.")]
         if self.root.requires_grad:
             backward = [gradient(self.root), *abridged(line, self.steps)]
@@ -149,6 +164,15 @@ class Explanation:
             for heading, lines in self._parts(most)
             for row in [rf"& \textbf{{{heading}}}", *[rf"& \quad {x.latex}" for x in lines]]
         )
+
+    def latex_document(self) -> str:
+        """The solution as a whole .tex file, in which long lines and long passes can break."""
+        body = [
+            row
+            for heading, lines in self._parts(_MOST_PRINTED)
+            for row in [rf"\subsection*{{{heading}}}", *[rf"\step{{{x.latex}}}" for x in lines]]
+        ]
+        return "\n".join([_PREAMBLE, *body, r"\end{document}", ""])
 
     def __str__(self) -> str:
         return "\n\n".join(

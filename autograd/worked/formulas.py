@@ -18,7 +18,7 @@ from autograd.operation import Op, Params
 from autograd.tensor import constant_tensor
 from autograd.worked.algebra import OPPOSITE, Call, Formula, Symbol, tidy
 from autograd.worked.terms import Term
-from autograd.worked.writing import write_data, write_derivative, write_name
+from autograd.worked.writing import write_data, write_derivative
 
 _MOST_PARTS = 60  # past this, a formula explains nothing
 
@@ -39,12 +39,12 @@ class _TooLong(Exception):
 
 def symbol_of(term: Term, data: Any) -> Formula:
     """How a term stands in a formula."""
-    return float(data) if term.is_literal else Symbol(write_name(term.name), data)
+    return float(data) if term.is_literal else Symbol(term.symbol, data)
 
 
 def gradient_of(root: Term, term: Term) -> Symbol:
     """∂root/∂term."""
-    return Symbol(write_derivative(root.name, term.name), term.grad)
+    return Symbol(write_derivative(root.symbol, term.symbol), term.grad)
 
 
 def definition(term: Term) -> Call:
@@ -103,7 +103,7 @@ def _record(
 def _unspelled(term: Term, position: int, root: Term) -> Formula:
     """What can be said of any rule, when it has no formula to show."""
     assert term.op is not None
-    slope = Symbol(write_derivative(term.name, term.inputs[position].name), None)
+    slope = Symbol(write_derivative(term.symbol, term.inputs[position].symbol), None)
     if term.op.elementwise:
         return slope
     return Call(ops.multiply, (gradient_of(root, term), slope))

@@ -19,7 +19,6 @@ from autograd.worked.writing import (
     Math,
     is_small,
     write_data,
-    write_name,
 )
 
 _MOST_SHOWN = 12  # with more entries than this in one line, arrays are shown by their shapes
@@ -105,7 +104,7 @@ class ForwardStep(Line):
     def symbols(self) -> Math:
         """e = a · b"""
         formula = in_symbols(formulas.definition(self.term), self._page.digits)
-        return write_name(self.term.name) + EQUALS + formula
+        return self.term.symbol + EQUALS + formula
 
     @property
     def numbers(self) -> Math:
@@ -115,7 +114,7 @@ class ForwardStep(Line):
     @property
     def line(self) -> Math:
         if not symbols_in(formulas.definition(self.term)):
-            return write_name(self.term.name) + EQUALS + self.numbers
+            return self.term.symbol + EQUALS + self.numbers
         return self.symbols + EQUALS + self.numbers
 
 
@@ -140,7 +139,7 @@ class Update(Line):
     def symbols(self) -> Math:
         """Δw = −η ∂L/∂w"""
         gradient = formulas.gradient_of(self._page.root, self.term).name
-        name = write_name(self.term.name)
+        name = self.term.symbol
         return Math("Δ", r"\Delta ") + name + Math(" = −η ", r" = -\eta \, ") + gradient
 
     @property
@@ -156,7 +155,7 @@ class Update(Line):
         falls = not self.term.shape and change < 0
         op, step = (ops.subtract, -change) if falls else (ops.add, change)
         moved = self._page.evaluate([Call(op, (number(self.term.data), number(step)))], self.new)
-        return write_name(self.term.name) + Math(" ← ", r" \leftarrow ") + moved
+        return self.term.symbol + Math(" ← ", r" \leftarrow ") + moved
 
     @property
     def line(self) -> Math:

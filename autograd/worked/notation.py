@@ -165,6 +165,8 @@ def _operator(op: Op, formulas: Sequence[Formula], operands: Sequence[Piece]) ->
             text_need = SIGNED  # a reader wants another kind of product set apart
             latex_need = SIGNED if entrywise else latex_need
         parts.append(operand.held(text_need, latex_need))
+    if op is products.LINEAR:  # its weight is transposed
+        parts[1] = Math(parts[1].text, _raisable(parts[1].latex))
     text = text.format(*[part.text for part in parts])
     if op is ops.divide:
         latex, latex_binding = _fraction(*operands)
@@ -187,8 +189,13 @@ def _power(base: Piece, exponent: Piece) -> Piece:
         high = whole.translate(TO_SUPERSCRIPT)
     else:
         high = "^" + exponent.held(ATOM, ATOM).text
-    latex = f"{{{low.latex}}}" if "^" in low.latex else low.latex  # a name may have its own ^
-    return Piece(Math(low.text + high, f"{latex}^{{{exponent.math.latex}}}"), POWER, POWER)
+    latex = f"{_raisable(low.latex)}^{{{exponent.math.latex}}}"
+    return Piece(Math(low.text + high, latex), POWER, POWER)
+
+
+def _raisable(latex: str) -> str:
+    """A name may have a superscript of its own, and TeX refuses two in a row."""
+    return f"{{{latex}}}" if "^" in latex or "'" in latex else latex
 
 
 def _fill(
@@ -202,7 +209,7 @@ def _fill(
         enclosed = re.search(rf"[(\[{{|,] ?\{{{position}\}}(\\right)?[)\]}}|,]", template)
         need = LOGIC if enclosed else ATOM
         part = getattr(operand.held(need, need), form)
-        parts.append(f"{{{part}}}" if form == "latex" and "^" in part and not enclosed else part)
+        parts.append(_raisable(part) if form == "latex" and not enclosed else part)
     try:
         written = template.format(*parts)
     except (IndexError, KeyError, ValueError):

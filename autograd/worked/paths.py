@@ -26,7 +26,6 @@ from autograd.worked.writing import (
     aligned,
     write_data,
     write_derivative,
-    write_name,
     write_words,
 )
 
@@ -53,11 +52,10 @@ class Path(Line):
     @property
     def line(self) -> Math:
         root, digits = self._page.root, self._page.digits
-        factors = [(step.result.name, step.input.name, step) for step in self.steps]
-        long = len(factors) > _MOST_FACTORS
-        shown = factors[:3] + factors[-3:] if long else factors
-        names = [write_derivative(result, source) for result, source, _ in shown]
-        slopes = [step.local for _, _, step in shown]
+        long = len(self.steps) > _MOST_FACTORS
+        shown = self.steps[:3] + self.steps[-3:] if long else self.steps
+        names = [write_derivative(step.result.symbol, step.input.symbol) for step in shown]
+        slopes = [step.local for step in shown]
         if not shown or np.any(root.grad != 1):
             names.insert(0, gradient_of(root, root).name)
             slopes.insert(0, root.grad)
@@ -108,8 +106,8 @@ class Paths:
         root, digits = self._page.root, self._page.digits
         gradient = gradient_of(root, self.term).name
         heading = f" is a sum over {_paths(self.count)} from "
-        lines = [gradient + write_words(heading) + write_name(root.name)]
-        lines[0] += write_words(" back to ") + write_name(self.term.name)
+        lines = [gradient + write_words(heading) + root.symbol]
+        lines[0] += write_words(" back to ") + self.term.symbol
         lines += [path.line for path in self.shown]
 
         parts = [path.product for path in self.shown]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -101,6 +102,8 @@ class Step(Line):
         ]
         if len(self.result.inputs) == 2 and self.result.inputs[0] is self.result.inputs[1]:
             reasons.append(write_words(("left operand", "right operand")[self.position]))
+        if type(local := self.local) is float and not math.isfinite(local) and self.upstream == 0:
+            reasons.append(write_words("no gradient arrives, so none leaves"))
         return write_words(", ").join(reasons) if reasons else None
 
     @property
@@ -114,15 +117,18 @@ class Step(Line):
         rule, upstream, local = self._rule.formula, number(self.upstream), self.local
         has_data = all(symbol.data is not None for symbol in symbols_in(rule))
         result = self._share.g if type(self._share) is Patch else self.contribution
-        stages: list[Formula] = []
         if local is None and not has_data:
             return write_data(result, self._page.digits)
+        product = Call(ops.multiply, (upstream, number(local)))
         if local is None:
-            stages.append(rule)
-        elif has_data:
-            stages.append(self._times(upstream, rule))
-        if not has_data or (local is not None and not self.result.shape and isinstance(rule, Call)):
-            stages.append(Call(ops.multiply, (upstream, number(local))))
+            stages = [rule]
+        elif not has_data or self._is_fixed:
+            stages = [product]
+        else:
+            stages = [self._times(upstream, rule)]
+            # The local derivative gets a stage to itself, unless it is the result anyway.
+            if not self.result.shape and isinstance(rule, Call) and self.upstream != 1:
+                stages.append(product)
         return self._page.evaluate([self._summed(stage) for stage in stages], result)
 
     @property
@@ -137,6 +143,11 @@ class Step(Line):
     def _rule(self) -> formulas.Rule:
         return self._page.rule(self.result, self.position)
 
+    @property
+    def _is_fixed(self) -> bool:
+        """Whether the local derivative is one number whatever the inputs, as 1 / 4 is."""
+        return not self.result.shape and not symbols_in(self._rule.formula)
+
     def _chain_rule(self) -> Math:
         root, digits, rule = self._page.root, self._page.digits, self._rule.formula
         target = formulas.gradient_of(root, self.input).name
@@ -147,9 +158,9 @@ class Step(Line):
         stages = [rule]
         if (local := self.local) is not None:
             upstream = formulas.gradient_of(root, self.result)
-            slope = Symbol(write_derivative(self.result.name, self.input.name), local)
+            slope = Symbol(write_derivative(self.result.symbol, self.input.symbol), local)
             stages = [Call(ops.multiply, (upstream, slope))]
-            if self.result.shape or not isinstance(rule, float):  # else the numbers will say it
+            if not self._is_fixed:  # else the numbers will say it
                 stages.append(self._times(upstream, rule))
         sides = [in_symbols(self._summed(stage), digits) for stage in stages]
         return target + _PLUS_EQUALS + equation(*sides)

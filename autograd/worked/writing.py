@@ -19,12 +19,14 @@ TO_SUBSCRIPT = str.maketrans(_LEVEL_BELOW, _LOWERED)
 TO_SUPERSCRIPT = str.maketrans(_LEVEL_ABOVE, _RAISED)
 _TO_LEVEL = str.maketrans(_LOWERED + _RAISED, _LEVEL_BELOW + _LEVEL_ABOVE)
 
-# The Greek letters that LaTeX has a command for.
+# Most Greek letters have a command of their own name. LaTeX borrows the rest from Latin.
 _GREEK = {
     letter: "\\" + (word.title() if letter.isupper() else word).replace("amda", "ambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
     for word in [unicodedata.name(letter).split()[-1].lower()]
 }
+_GREEK |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
+_GREEK |= {"ς": r"\varsigma", "ϑ": r"\vartheta", "ϕ": r"\phi", "ϵ": r"\epsilon", "ℓ": r"\ell"}
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar"}
 _SYMBOL = re.compile(
     rf"(?P<base>[A-Za-z]+|[{''.join(_GREEK)}])(?P<accent>[{''.join(_ACCENTS)}])?"
@@ -40,6 +42,12 @@ _SPECIAL = {
     "~": r"{\sim}",
     "−": "{-}",
     "·": r"{\cdot}",
+    "′": "{}'",
+    "∂": r"{\partial}",
+    "∇": r"{\nabla}",
+    "√": r"{\surd}",
+    "ᵀ": r"{}^{\top}",
+    '"': r'\texttt{"}',
     **{char: f"{{}}_{{{char.translate(_TO_LEVEL)}}}" for char in _LOWERED},
     **{char: f"{{}}^{{{char.translate(_TO_LEVEL)}}}" for char in _RAISED},
     **{letter: f"{{{command}}}" for letter, command in _GREEK.items()},
@@ -143,6 +151,15 @@ def write_data(data: Any, digits: int) -> Math:
     return Math(text, rf"\begin{{bmatrix}} {body.latex} \end{{bmatrix}}")
 
 
+def format_data(data: Any, digits: int = 4) -> str:
+    """A number, a small array's entries, or a large array's shape, as a worked solution has them.
+
+    >>> format_data(np.array([0.5, -1 / 3])), format_data(np.ones((32, 10)))
+    ('[0.5, −0.3333]', '⟨32×10⟩')
+    """
+    return write_data(data, digits).text
+
+
 def write_words(words: str) -> Math:
     """Any text, with nothing in it that LaTeX would act on."""
     pieces = _AT_SPECIAL.split(re.sub(r"\s", " ", words))
@@ -150,7 +167,7 @@ def write_words(words: str) -> Math:
     return Math(words, latex)
 
 
-def latex_name(name: str) -> str:
+def _latex_name(name: str) -> str:
     """A name in LaTeX: w1, θ₂ and ŷ become symbols, and anything else stays text."""
     symbol = _SYMBOL.fullmatch(unicodedata.normalize("NFD", name))
     if symbol is None:
@@ -168,17 +185,16 @@ def latex_name(name: str) -> str:
 
 def write_name(name: str) -> Math:
     """A name as it stands in a formula. One that is itself a formula, like x*w, gets brackets."""
-    written = Math(name, latex_name(name))
+    written = Math(name, _latex_name(name))
     outside_indices = re.sub(r"\[[^\[\]]*\]|(?<=[₀-₉]),", "", name)
     if re.search(r"[\s+\-−*·×/^@<>=|,]|^[0-9.]*$", outside_indices):
         return written.bracketed()
     return written
 
 
-def write_derivative(of: str, by: str) -> Math:
+def write_derivative(of: Math, by: Math) -> Math:
     """∂of/∂by."""
-    top, bottom = write_name(of), write_name(by)
-    return Math(f"∂{top}/∂{bottom}", rf"\frac{{\partial {top.latex}}}{{\partial {bottom.latex}}}")
+    return Math(f"∂{of}/∂{by}", rf"\frac{{\partial {of.latex}}}{{\partial {by.latex}}}")
 
 
 def aligned(lines: Iterable[str]) -> str:

@@ -74,11 +74,11 @@ def test_long_lists_and_a_notebooks_history_give_no_names():
         ("loss", r"\mathrm{loss}"),
         ("y_true", r"\text{y}\_\text{true}"),
         ("가중치", r"\text{가중치}"),
-        ("50% $", r"\text{50}\%\text{ }\$"),
+        ("50%$", r"\text{50}\%\$"),
     ],
 )
 def test_latex_names(label, latex):
-    assert explain(Value(1.0, label=label)).root.latex_name == latex
+    assert explain(Value(1.0, label=label)).root.symbol.latex == latex
 
 
 @pytest.mark.parametrize("label", [r"\input{x}", "a}b{", "x|{y}", "ends\\", "{0}", "a & b", "$$"])

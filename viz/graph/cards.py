@@ -1,234 +1,133 @@
-"""How a card looks: a heading over a value over a gradient, with its operation as a badge.
-
-A card with several rows is a table, with values and gradients in columns.
-"""
+"""What a card says: its title, its operation, and which values and gradients it has rows for."""
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from collections import Counter
+from dataclasses import dataclass, field
 
-from viz.canvas.shapes import Box, Rect, Shape, Text
-from viz.canvas.text import shorten, width, wrap
-from viz.graph.layout import Direction
-from viz.graph.numbers import Cell, shape_text
-from viz.graph.scene import Card, Row
-from viz.graph.script import Entry, Script, Tag, Tone
-from viz.graph.slots import Footprint
-from viz.theme import Colour
+from autograd import Explanation, Group, Term
+from viz.canvas.text import shorten
+from viz.graph.numbers import count, shape_text
+from viz.graph.parts import Part
 
-TINTS: dict[Tone, Colour] = {
-    "value": "value-tint",
-    "gradient": "gradient-tint",
-    "local": "local-tint",
-    "alert": "alert-tint",
-}
-_SIZE, _SMALL, _ENTRY_SIZE = 14, 11.5, 12.5  # of text
-_LINE, _SMALL_LINE, _ENTRY_LINE = 21, 15, 16
-_RIM = 3  # between the border and the cells
-_BADGE, _BADGE_OVERLAP = 26, 3
-_TAG = 20
-_LONGEST_LINE = 190
-_STACK = 4  # the offset of the cards that peep out behind a folded one
+_SYMBOLS = {
+    "add": "+", "subtract": "−", "multiply": "×", "divide": "÷", "power": "^", "negative": "−",
+    "square": "( )²", "sqrt": "√", "sigmoid": "σ", "abs": "| |", "maximum": "max",
+    "minimum": "min", "matmul": "@", "transpose": "T", "index": "[ ]", "log_sum_exp": "logsumexp",
+}  # fmt: skip
+_ORDER_IS_FREE = {"add", "multiply", "maximum", "minimum", "log_sum_exp", "hypot", "logaddexp"}
+_MOST_ROWS = 6  # of one kind, before they share a row
 
 
-class Field(NamedTuple):
-    rect: Rect
-    tone: Literal["value", "gradient"]
-    entries: list[Entry]
-    row: Row
+@dataclass(eq=False)
+class Row:
+    """A value and its gradient on a card. A row of several terms shows their range."""
 
-
-class Face:
-    """A card's parts, measured once for all that the script will write on it.
-
-    Positions are relative to the top left corner of its body.
-    """
-
-    def __init__(self, card: Card, script: Script, direction: Direction, blank: bool) -> None:
-        """With `blank`, cells are large enough to write in by hand."""
-        self.card, self.upright = card, direction == "TB"
-        self.tags = script.tags.get(card, [])
-        self.topics = list(dict.fromkeys(tag.topic for tag in self.tags))
-        self._least = (
-            (62, 27) if blank and not card.is_quiet else (22 if card.is_quiet else 42, _LINE)
-        )
-        self.heading = _heading(card)
-        top = self.heading[-1].y + 9 if self.heading else _RIM
-        least_width = max([width(t.text, t.size, t.bold) + 18 for t in self.heading], default=0)
-        self.fields: list[Field] = []
-        self.labels: list[Text] = []
-        arrange = self._stack if len(card.rows) == 1 else self._table
-        self.body = Rect(0, 0, *arrange(script, top, least_width))
-        self.badge = self._place_badge()
-
-    def _cells(self, script: Script, row: Row) -> list[Field]:
-        """The row's value and, if it gets one, its gradient, each at its least size."""
-        wanted: list[tuple[Literal["value", "gradient"], list[Entry]]]
-        wanted = [("value", script.values[row])]
-        if script.with_gradients and row.requires_grad:
-            wanted.append(("gradient", script.gradients[row]))
-        fields = []
-        for tone, entries in wanted:
-            sizes = [self._least, *(_cell_size(entry) for entry in entries)]
-            fields.append(
-                Field(Rect(0, 0, *map(max, zip(*sizes, strict=True))), tone, entries, row)
-            )
-        return fields
-
-    def _stack(self, script: Script, y: float, least_width: float) -> tuple[float, float]:
-        fields = self._cells(script, self.card.rows[0])
-        inner = max(least_width - 2 * _RIM, *(field.rect.width for field in fields))
-        for field in fields:
-            self.fields.append(field._replace(rect=Rect(_RIM, y, inner, field.rect.height)))
-            y += field.rect.height + 2
-        return inner + 2 * _RIM, y - 2 + _RIM
-
-    def _table(self, script: Script, y: float, least_width: float) -> tuple[float, float]:
-        rows = [self._cells(script, row) for row in self.card.rows]
-        labels = [_row_label(row) for row in self.card.rows]
-        columns = [
-            max(fields[k].rect.width for fields in rows if k < len(fields))
-            for k in range(max(map(len, rows)))
-        ]
-        cells_width = sum(columns) + 2 * len(columns) - 2 + _RIM
-        left = max(max(width(x, _ENTRY_SIZE) for x in labels) + 20, least_width - cells_width)
-        for label, fields in zip(labels, rows, strict=True):
-            height, x = self._least[1], left
-            self.labels.append(Text(left - 7, y + height / 2, label, _ENTRY_SIZE, anchor="end"))
-            for field, column in zip(fields, columns, strict=False):
-                self.fields.append(field._replace(rect=Rect(x, y, column, height)))
-                x += column + 2
-            y += height + 2
-        return left + cells_width, y - 2 + _RIM
-
-    def _place_badge(self) -> Rect | None:
-        if not self.card.badge:
-            return None
-        length = max(_BADGE, width(self.card.badge, self._badge_size, bold=True) + 13)
-        x, y = self.body.centre
-        if self.upright:
-            return Rect(x - length / 2, _BADGE_OVERLAP - 2 - _BADGE, length, _BADGE)
-        return Rect(_BADGE_OVERLAP - length, y - _BADGE / 2, length, _BADGE)
+    label: str
+    terms: list[Term]
 
     @property
-    def _badge_size(self) -> float:
-        return 15 if len(self.card.badge) == 1 else 11
+    def requires_grad(self) -> bool:
+        return any(term.requires_grad for term in self.terms)
+
+
+@dataclass(eq=False)
+class Card:
+    part: Part
+    title: str
+    rows: list[Row]
+    badge: str = ""  # the operation
+    subtitles: list[str] = field(default_factory=list)
+    cluster: Group | None = None  # the neuron or layer that it is drawn inside
 
     @property
-    def outline(self) -> Rect:
-        """All the room that it needs."""
-        body, badge = self.body, self.badge or self.body
-        tags = max([width(tag.text, _SMALL, bold=True) + 12 for tag in self.tags], default=0)
-        behind = 2 * _STACK * (self.card.is_folded and not self.card.is_quiet)
-        below = behind + _TAG * len(self.topics)
-        side = max(behind, (tags - body.width) / 2)
-        if self.upright:
-            side = max(side, -badge.x)
-            return Rect(-side, badge.y, body.width + 2 * side, body.height + below - badge.y)
-        left = min(badge.x, -side)
-        above = below if self.card.part.computed else 0  # symmetry keeps the main line straight
-        return Rect(left, -above, body.width + side - left, above + body.height + below)
+    def is_folded(self) -> bool:
+        return len(self.part.terms) > 1
 
     @property
-    def footprint(self) -> Footprint:
-        outline, body, inlet = self.outline, self.body, self.badge or self.body
-        if self.upright:
-            outlet = outline.bottom - body.bottom
-            return Footprint(outline.height, outline.width, inlet.y - outline.y, outlet, 18)
-        outlet = outline.right - body.right
-        sag = outline.centre[1] - body.centre[1]
-        return Footprint(outline.width, outline.height, inlet.x - outline.x, outlet, 18, sag)
-
-    def shapes(self) -> list[Shape]:
-        """All that stays the same from frame to frame."""
-        x = self.body.centre[0]
-        words: list[Shape] = [*(line._replace(x=x) for line in self.heading), *self.labels]
-        if self.card.is_quiet:
-            return [Box(self.body, "paper", "faint", 7), *words]
-        behind = [2 * _STACK, _STACK] if self.card.is_folded else []
-        shapes: list[Shape] = [Box(self.body.moved(d, d), "card", "line", 7, 0.7) for d in behind]
-        shapes.append(Box(self.body, "card", "line", 7, 1.2))
-        shapes += [Box(field.rect, TINTS[field.tone], radius=4.5) for field in self.fields]
-        return shapes + words
-
-    def badge_shapes(self) -> list[Shape]:
-        if self.badge is None:
-            return []
-        symbol = Text(*self.badge.centre, self.card.badge, self._badge_size, "paper", bold=True)
-        return [Box(self.badge, "ink", radius=_BADGE / 2), symbol]
-
-    def halo(self, colour: Colour) -> Shape:
-        return Box(self.body.grown(1), stroke=colour, radius=8, weight=3)
-
-    def write(self, field: Field, entry: Entry) -> list[Shape]:
-        cell = entry.cell
-        colour: Colour = (
-            "local" if entry.is_update else "muted" if self.card.is_quiet else field.tone
-        )
-        x, y = field.rect.centre
-        if len(cell) == len(cell[0]) == 1:
-            return [Text(x, y, cell[0][0], _SIZE, colour, bold=entry.is_update)]
-        columns = _column_widths(cell)
-        x, y = x - sum(columns) / 2 - 5, y - _ENTRY_LINE * (len(cell) - 1) / 2
-        return [
-            Text(
-                x + sum(columns[: k + 1]),
-                y + _ENTRY_LINE * line,
-                number,
-                _ENTRY_SIZE,
-                colour,
-                "end",
-            )
-            for line, entries in enumerate(cell)
-            for k, number in enumerate(entries)
-        ]
-
-    def write_tag(self, tag: Tag) -> list[Shape]:
-        top = self.body.bottom + 2 * _STACK * self.card.is_folded
-        y = top + _TAG * (self.topics.index(tag.topic) + 0.5) + 2
-        shapes = chip(self.body.centre[0], y, tag.text, tag.tone)
-        if tag.tone == "alert":
-            shapes.append(Box(self.body, stroke="alert", radius=7, weight=2))
-        return shapes
+    def is_quiet(self) -> bool:
+        """Constants stay in the background."""
+        return not self.part.computed and not any(row.requires_grad for row in self.rows)
 
 
-def chip_size(text: str) -> tuple[float, float]:
-    return width(text, _SMALL, bold=True) + 12, 17
+def card_for(part: Part, explanation: Explanation, exported: set[Term]) -> Card:
+    """`exported` are the terms that other cards use."""
+    first = part.terms[0]
+    if part.kind == "input" and not first.shape:
+        is_one = first.named and all(term.name == first.name for term in part.terms)
+        return Card(part, first.name if is_one else "inputs", [Row("", part.terms)])
+    return _folded_card(part, exported) if len(part.terms) > 1 else _term_card(part, explanation)
 
 
-def chip(x: float, y: float, text: str, tone: Tone) -> list[Shape]:
-    """A short text on a tinted ground, centred on a point."""
-    length, height = chip_size(text)
-    ground = Box(Rect(x - length / 2, y - height / 2, length, height), TINTS[tone], radius=8.5)
-    return [ground, Text(x, y, text, _SMALL, tone, bold=True)]
+def _term_card(part: Part, explanation: Explanation) -> Card:
+    [term] = part.terms
+    card = Card(part, "" if term.is_literal else term.name, [Row(term.name, [term])])
+    if term.op is not None:
+        card.badge = _symbol(term)
+        is_plain = len(term.inputs) == 1 and not term.params
+        if not is_plain and term.built_in not in _ORDER_IS_FREE:
+            formula = explanation.forward_step(term).symbols.text
+            formula = formula.removeprefix(f"{term.symbol} ")
+            if formula.startswith(f"= {card.badge}("):  # the badge says that much
+                formula = formula.removeprefix(f"= {card.badge}")
+            if formula != f"({term.inputs[0].symbol})":
+                card.subtitles.append(shorten(formula, 60))
+    if term.shape:
+        card.subtitles.append(shape_text(term.shape))
+    return card
 
 
-def _heading(card: Card) -> list[Text]:
-    lines: list[Text] = []
-    y = 3.5
-    colour: Colour = "muted" if card.is_quiet else "ink"
-    for line in wrap(card.title, _SIZE, _LONGEST_LINE, bold=True) if card.title else []:
-        lines.append(Text(0, y + 8, line, _SIZE, colour, bold=not card.is_quiet))
-        y += 18
-    for subtitle in card.subtitles:
-        for line in wrap(subtitle, _SMALL, _LONGEST_LINE):
-            lines.append(Text(0, y + _SMALL_LINE / 2, line, _SMALL, "muted"))
-            y += _SMALL_LINE
-    return lines
+def _folded_card(part: Part, exported: set[Term]) -> Card:
+    weights = [x for x in part.terms if x.op is None and x.requires_grad]
+    outputs = [x for x in part.computed if x in exported]
+    if not part.computed:  # leaves that all play the same role
+        noun = "variable" if weights else "constant"
+        rows = _rows(weights, "") if weights else [Row("", part.terms)]
+        names = [] if len(rows) > 1 or not part.terms[0].named else [_span(part.terms)]
+        if all(x.is_literal and x.data == part.terms[0].data for x in part.terms):
+            return Card(part, "", rows)  # the same number every time
+        return Card(part, count(len(part.terms), noun), rows, subtitles=names)
+
+    last = part.computed[-1]
+    rows = _rows(weights, count(len(weights), "parameter"))
+    if part.kind == "neuron" and part.copies == 1 and last.is_activation:
+        rows += _rows([last.inputs[0]], "")  # its gradient is the neuron's error term
+    if part.copies > 1:
+        rows.append(Row("outputs", outputs))
+    else:
+        rows += _rows(outputs, count(len(outputs), "output"))
+    card = Card(part, _span(outputs), rows)
+    if part.group is not None:
+        card.title = part.group.name
+        card.badge = _symbol(last) if last.is_activation else "Σ"
+        neurons = {x.group for x in weights if x.group and x.group.kind == "neuron"}
+        if part.kind == "layer" and neurons:
+            card.subtitles.append(count(len(neurons), "neuron"))
+    elif len({x.op for x in part.computed}) == 1 and part.kind in ("sum", "repeat"):
+        is_sum = len(part.computed) > part.copies and last.built_in == "add"
+        card.badge = "Σ" if is_sum else _symbol(last)
+        if is_sum:
+            card.subtitles.append(count(len(part.computed) // part.copies + 1, "term"))
+    else:
+        common = Counter(map(_symbol, part.computed)).most_common(3)
+        card.badge = "⋯"
+        card.subtitles += [count(len(part.computed), "operation"), "  ".join(dict(common))]
+    if part.copies > 1:
+        card.subtitles = [", ".join([*card.subtitles[:1], f"{part.copies:,} times"])]
+    return card
 
 
-def _row_label(row: Row) -> str:
-    shapes = {term.shape for term in row.terms}
-    shape = " " + shape_text(*shapes) if len(shapes) == 1 and any(shapes) else ""
-    return shorten(row.label, 40) + shape
+def _symbol(term: Term) -> str:
+    assert term.op is not None
+    return _SYMBOLS.get(term.built_in, term.op.name)
 
 
-def _column_widths(cell: Cell) -> list[float]:
-    return [max(width(x, _ENTRY_SIZE) for x in column) + 10 for column in zip(*cell, strict=True)]
+def _rows(terms: list[Term], shared_label: str) -> list[Row]:
+    if len(terms) > _MOST_ROWS:
+        return [Row(shared_label, terms)]
+    return [Row(term.name, [term]) for term in terms]
 
 
-def _cell_size(entry: Entry) -> tuple[float, float]:
-    cell = entry.cell
-    if len(cell) == len(cell[0]) == 1:
-        return width(cell[0][0], _SIZE, bold=entry.is_update) + 12, _LINE
-    return sum(_column_widths(cell)) + 6, max(_LINE, _ENTRY_LINE * len(cell) + 5)
+def _span(terms: list[Term]) -> str:
+    """A name for several terms: u₁ … u₉₉."""
+    return terms[0].name if len(terms) == 1 else f"{terms[0].name} … {terms[-1].name}"

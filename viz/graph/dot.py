@@ -7,9 +7,9 @@ from typing import Any
 
 from autograd import Group
 from viz.canvas.text import printable
-from viz.graph.cards import TINTS
+from viz.graph.cards import Card
+from viz.graph.faces import TINTS
 from viz.graph.layout import Direction
-from viz.graph.scene import Card
 from viz.graph.script import Entry, Script, Tone
 from viz.theme import FONT, LIGHT, Colour
 

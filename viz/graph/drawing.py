@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from viz.canvas.shapes import Box, Canvas, Group, Rect, Shape, Text, around, arrow
-from viz.graph.cards import Face, chip, chip_size
+from viz.graph.cards import Card
+from viz.graph.faces import Face, chip, chip_size
 from viz.graph.layout import Direction, lay_out
-from viz.graph.scene import Card
 from viz.graph.script import FOREVER, Script, Spotlight
 from viz.graph.slots import Size
 from viz.theme import Colour

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from viz.graph.neurons import Network
+from autograd import Network
 from viz.graph.parts import Part, Partition
 
 Detail: TypeAlias = Literal["auto", "operation", "neuron", "layer"]
@@ -41,7 +41,8 @@ def fold(network: Network, detail: Detail, on_slide: bool) -> Partition:
     room = LEGIBLE if detail == "auto" else DRAWABLE
     tidy = DRAWABLE if detail == "operation" else LEGIBLE_NETWORK if network.uses else LEGIBLE
     for partition in _levels(network, detail, _OPEN_ON_SLIDE if on_slide else tidy.cards):
-        if tidy.holds(partition):
+        # Once the rows of a batch share their neurons, their errors should share a card too.
+        if tidy.holds(partition) and all(part.copies == 1 for part in partition.parts):
             return partition
         partition = _fold_repeats(_fold_sums(partition))
         if tidy.holds(partition):
@@ -69,21 +70,35 @@ def _levels(network: Network, detail: Detail, most_open: int) -> Iterator[Partit
     if detail == "auto" and len(network.uses) > 12:
         levels.remove("neuron")
     for level in levels:
-        partition = Partition(network.parts(level), place)
+        partition = Partition(_by_group(network, level), place)
         # Weights that feed each other's inputs cannot be drawn as layers, left to right.
         yield by_operation() if partition.has_cycle else partition
 
 
-def _operation(part: Part) -> str | None:
-    op = part.terms[0].op
-    return op.name if part.kind == "term" and op is not None else None
+def _by_group(network: Network, detail: Literal["neuron", "layer"]) -> list[Part]:
+    """One part for each neuron or layer, and one for each term outside them."""
+    parts: dict[Hashable, Part] = {}
+    for home, copies in network.uses.items():
+        group = home[0] if detail == "neuron" else home[0].parent or home[0]
+        part = parts.setdefault((group, home[1]), Part(group.kind, [], group, copies))
+        parts[home] = part
+    for term in network.terms:
+        if term in network.home:
+            parts[network.home[term]].terms.append(term)
+        elif term in network.plain_inputs:  # each neuron has its own copy of a plain number
+            layer, stage, index = network.plain_inputs[term]
+            key = (layer, stage, index if detail == "neuron" else None)
+            parts.setdefault(key, Part("input", [])).terms.append(term)
+        else:
+            parts[term] = Part("term", [term])
+    return list(dict.fromkeys(parts.values()))
 
 
 def _fold_sums(partition: Partition) -> Partition:
     """a + b + c + … becomes one sum."""
     totals: dict[Part, Hashable] = {}
     for part in reversed(partition.parts):
-        if _operation(part) == "add":
+        if part.kind == "term" and part.terms[0].built_in == "add":
             user, *others = partition.users[part] or [part]
             totals[part] = part if others else totals.get(user, part)
     return partition.merged(totals, "sum")
@@ -100,7 +115,7 @@ def _fold_repeats(partition: Partition) -> Partition:
             part if part.group or part.kind == "input" else (part.kind, last.op, last.requires_grad)
         )
         role = roles[part] = known.setdefault((what, frozenset(served[part])), len(known))
-        if part.kind == "term" and last.op and last.op.arity and last.op.name != "add":
+        if part.kind == "term" and last.op and last.op.arity and last.built_in != "add":
             for position, x in enumerate(last.inputs):
                 served[partition.part_of[x]].add((role, position))
         else:

@@ -16,8 +16,9 @@ from typing import Literal, TypeAlias
 
 from autograd import Group
 from viz.canvas.shapes import Point, Rect, around
+from viz.graph.cards import Card
 from viz.graph.curves import curves_through
-from viz.graph.scene import Card, Link, Scene
+from viz.graph.scene import Link, Scene
 from viz.graph.slots import (
     Column,
     Footprint,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from viz.canvas.shapes import Canvas, Group, Shape, Text
 from viz.canvas.text import shorten, wrap
-from viz.graph.cards import chip, chip_size
+from viz.graph.faces import chip, chip_size
 from viz.graph.script import Script, Tone
 
 

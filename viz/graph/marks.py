@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from autograd import Step, Term
+from autograd import Explanation, Step, Term, multiply
 from viz.canvas.text import shorten
-from viz.graph.scene import Card, Scene
+from viz.graph.cards import Card
+from viz.graph.scene import Scene
 
 
 def forward_marks(scene: Scene) -> dict[Card, str]:
@@ -34,7 +35,7 @@ def backward_marks(scene: Scene) -> dict[Card, str]:
         card = scene.card_of(term)
         marks.setdefault(card, f"gradient turns {fault} {_where(card, term, scene)}")
     dead: dict[Card, list[Term]] = defaultdict(list)
-    for term in _dead_ends(scene.explanation.steps):
+    for term in _dead_ends(scene.explanation):
         dead[scene.card_of(term)].append(term)
     for card, terms in dead.items():
         alike = [x for x in card.part.computed if x.op is terms[0].op]
@@ -61,17 +62,20 @@ def _spoiled_gradients(steps: list[Step]) -> Iterator[tuple[Term, str]]:
     yield from ((term, fault) for term, fault in faults.items() if fault and term not in inherited)
 
 
-def _dead_ends(steps: list[Step]) -> Iterator[Term]:
+def _dead_ends(explanation: Explanation) -> Iterator[Term]:
     """The results that get a gradient and pass none of it on."""
-    for result, own in groupby(steps, attrgetter("result")):
+    starved: set[Term] = set()  # they get no gradient, and nor does some leaf behind them
+    for term in explanation.terms:
+        cut_off = term.requires_grad and not _nonzero(term.grad)
+        if cut_off and (term.op is None or not starved.isdisjoint(term.inputs)):
+            starved.add(term)
+    for result, steps in groupby(explanation.steps, attrgetter("result")):
         assert result.op is not None
-        # A weight whose input happens to be 0 is idle for this sample, which is no fault.
-        idle = result.op.name == "multiply" and not any(
-            x.op and x.requires_grad for x in result.inputs
-        )
-        could_pass = result.op.elementwise and not idle and _nonzero(result.grad)
-        if could_pass and not any(_nonzero(step.contribution) for step in own):
-            yield result
+        if result.op.elementwise and _nonzero(result.grad):
+            # A factor of 0 is often meant: a weight's input, or the 1 − y of a cross-entropy.
+            meant = result.op is multiply and not any(x.op and x in starved for x in result.inputs)
+            if not meant and not any(_nonzero(step.contribution) for step in steps):
+                yield result
 
 
 def _nonzero(data: Any) -> bool:
@@ -88,4 +92,6 @@ def _fault(data: Any) -> str:
 def _where(card: Card, term: Term, scene: Scene) -> str:
     if not card.is_folded or card.part.group is not None:
         return "here"
-    return "at " + shorten(scene.forward[term].symbols.text if term.op else term.name, 36)
+    return "at " + shorten(
+        scene.explanation.forward_step(term).symbols.text if term.op else term.name, 36
+    )

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from autograd import format_number
-from autograd.worked.writing import write_data
+from autograd import format_data, format_number
 
 Cell: TypeAlias = list[list[str]]  # rows of entries
 
@@ -45,15 +44,10 @@ def shape_text(shape: tuple[int, ...]) -> str:
     return f"⟨{'×'.join(map(str, shape))}⟩" if shape else "scalar"
 
 
-def summary(data: Any, digits: int) -> str:
-    """A number, a small array's entries, or a large array's shape, as an explanation has them."""
-    return write_data(data, digits).text
-
-
 def entries_of(data: Any, digits: int) -> str:
-    """Like `summary`, but with the entries of any array that a person could work with."""
+    """Like `format_data`, but with the entries of any array that a person could work with."""
     if not np.ndim(data) or np.size(data) > MOST_GIVEN:
-        return summary(data, digits)
+        return format_data(data, digits)
     write = partial(format_number, digits=digits)
     text = np.array2string(data, separator=", ", formatter={"all": write}, threshold=MOST_GIVEN)
     return " ".join(text.split())

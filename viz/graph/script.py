@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from autograd import Step, format_number
+from viz.graph.cards import Card, Row
 from viz.graph.numbers import Cell, cell
-from viz.graph.scene import Card, Link, Row, Scene
+from viz.graph.scene import Link, Scene
 
 FOREVER = sys.maxsize
 Tone: TypeAlias = Literal["value", "gradient", "local", "alert"]

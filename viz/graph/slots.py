@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeAlias
 from autograd import Group
 from viz.canvas import graphviz_process
 from viz.canvas.shapes import Rect
-from viz.graph.scene import Card, Link, Scene
+from viz.graph.cards import Card
+from viz.graph.scene import Link, Scene
 
 Size: TypeAlias = tuple[float, float]
 

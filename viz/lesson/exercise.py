@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from autograd import Step, Term, format_number
+from autograd import Step, Term, format_data, format_number
 from viz.canvas.shapes import Canvas, Group, Rect, Text
 from viz.graph.drawing import Drawing
 from viz.graph.legend import legend
-from viz.graph.numbers import MOST_GIVEN, addition, entries_of, shape_text, summary
+from viz.graph.numbers import MOST_GIVEN, addition, entries_of, shape_text
 from viz.graph.scene import Scene
 from viz.graph.script import Script
 from viz.lesson import working
@@ -137,7 +137,7 @@ class Exercise:
                     continue
                 if not step.input.shape:
                     total.append(Run(" = " + addition([s.contribution for s in steps], digits, 8)))
-                yield [[total, stated(Run(""), summary(step.input.grad, digits), "gradient")]]
+                yield [[total, stated(Run(""), format_data(step.input.grad, digits), "gradient")]]
 
     def _ask(self, step: Step) -> Line:
         root = self.explanation.root
@@ -158,7 +158,7 @@ class Exercise:
                 yield [[change[0], self._blank(update.term), after]]
 
     def _asks_shape(self, term: Term) -> bool:
-        return self._shapes_only or summary(term.data, 1) == shape_text(term.shape)
+        return self._shapes_only or format_data(term.data, 1) == shape_text(term.shape)
 
     def _answer(self, line: Line, term: Term) -> Line:
         """The working, and the shape if the question was that and the working does not say it."""

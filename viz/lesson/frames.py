@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from autograd import Step, Term, Update, format_number
+from autograd import Step, Term, Update, format_data, format_number
 from viz.canvas.text import shorten
 from viz.graph import marks
-from viz.graph.numbers import addition, count, extent, shape_text, summary
-from viz.graph.scene import Card, Row, Scene, full_name
+from viz.graph.cards import Card, Row
+from viz.graph.numbers import addition, count, extent, shape_text
+from viz.graph.scene import Scene, full_name
 from viz.graph.script import Script, Spotlight, Tag
 from viz.lesson import working
 from viz.lesson.working import Line, Run, derivative, stated
@@ -82,7 +83,7 @@ class Story:
             if row.terms[0].op is None:
                 self.script.write_value(row)
         given = {
-            term.name: stated(Run(term.name), summary(term.data, self._digits), "value")
+            term.name: stated(Run(term.name), format_data(term.data, self._digits), "value")
             for term in self.scene.explanation.terms
             if term.op is None and self.scene.shows(term) and not term.is_literal
         }
@@ -123,7 +124,7 @@ class Story:
     def _tell_backward(self) -> None:
         root, scene = self.root, self.scene
         self.script.write_gradient(scene.row_of[root], self._now)
-        line = [stated(derivative(root, root), summary(root.grad, self._digits), "gradient")]
+        line = [stated(derivative(root, root), format_data(root.grad, self._digits), "gradient")]
         note = "Each step from here multiplies a gradient by a local derivative: the chain rule."
         frame = Frame("backward", f"Start from {root.name}", [line], note, root)
         self.script.spotlights[self._now] = Spotlight(
@@ -144,7 +145,7 @@ class Story:
                 self._hand_back(card, steps)
 
         gradients = [
-            stated(derivative(root, term), summary(term.grad, self._digits), "gradient")
+            stated(derivative(root, term), format_data(term.grad, self._digits), "gradient")
             for term in self._shown_leaves()
         ]
         note = f"Each says how fast {root.name} changes as that input does."
@@ -224,7 +225,7 @@ class Story:
             return f"{uses}, so its gradient is a sum: {left:,} more to come."
         if term.shape:
             return f"{uses}, and this completes the sum."
-        return f"{uses}, and its sum is complete: {tally} = {summary(term.grad, self._digits)}."
+        return f"{uses}, and its sum is complete: {tally} = {format_data(term.grad, self._digits)}."
 
     def _tell_updates(self) -> None:
         explanation = self.scene.explanation

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from autograd import Step, Term, format_number
+from autograd import Step, Term, format_data, format_number
 from viz import player
 from viz.canvas.svg import THEMED, to_svg
 from viz.canvas.text import shorten
 from viz.graph.drawing import Drawing
 from viz.graph.legend import key_of
-from viz.graph.numbers import shape_text, summary
+from viz.graph.numbers import shape_text
 from viz.graph.scene import Scene
 from viz.lesson import working
 from viz.lesson.frames import Frame, Story
@@ -91,7 +91,7 @@ def _question(step: Step, scene: Scene) -> dict[str, Any]:
         wanted = [[[size, size]] for size in share.shape]
     else:
         ask = f"The entries of {subject}:" if np.size(share) > 1 else f"{subject} ="
-        answer = summary(share, digits)
+        answer = format_data(share, digits)
         wanted = [[_rounds_like(x, digits)] for x in np.ravel(share).tolist()]
         if type(share) is type(step.local) is float:
             # A student who works from the rounded numbers on show is right too.

@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from autograd import Step, Term, Update, add
-from autograd.worked.writing import write_derivative
-from viz.graph.numbers import summary
+from autograd import Step, Term, Update, add, format_data
 from viz.graph.scene import Scene
 from viz.theme import Colour
 
@@ -25,8 +23,7 @@ Line: TypeAlias = list[Clause]
 
 
 def derivative(of: Term, by: Term, colour: Colour = "gradient") -> Run:
-    top, _, bottom = write_derivative(of.name, by.name).text.partition("/∂")
-    return Run(top, colour, f"∂{bottom}")
+    return Run(f"∂{of.symbol}", colour, f"∂{by.symbol}")
 
 
 def stated(name: Run, result: str, colour: Colour) -> Clause:
@@ -38,9 +35,11 @@ def definition(term: Term, scene: Scene) -> str:
     """e = a · b"""
     pieces = _pieces(term, scene)
     if not pieces:
-        return scene.forward[term].symbols.text
+        return scene.explanation.forward_step(term).symbols.text
     written = [
-        scene.forward[x].symbols.text.removeprefix(f"{x.name} = ") if is_product else x.name
+        scene.explanation.forward_step(x).symbols.text.removeprefix(f"{x.name} = ")
+        if is_product
+        else x.name
         for x, is_product in pieces
     ]
     return f"{term.name} = {_added(written)}"
@@ -48,16 +47,16 @@ def definition(term: Term, scene: Scene) -> str:
 
 def forward_line(term: Term, scene: Scene) -> Line:
     """e = a · b = 2 · −3 = −6"""
-    text = str(scene.forward[term])
+    text = str(scene.explanation.forward_step(term))
     if pieces := _pieces(term, scene):
         digits = scene.explanation.digits
         numbers = [
-            scene.forward[x].numbers.text.partition(" = ")[0]
+            scene.explanation.forward_step(x).numbers.text.partition(" = ")[0]
             if is_product
-            else summary(x.data, digits)
+            else format_data(x.data, digits)
             for x, is_product in pieces
         ]
-        text = f"{definition(term, scene)} = {_added(numbers)} = {summary(term.data, digits)}"
+        text = f"{definition(term, scene)} = {_added(numbers)} = {format_data(term.data, digits)}"
     return _ending_in(_clauses(text, {}), "value")
 
 

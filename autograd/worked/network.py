@@ -5,23 +5,21 @@ parameters, each weighted sum that uses them, and the activation that follows.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
-from typing import Literal
 
-from autograd import OPERATIONS, Explanation, Group, Node, Term
-from nn.module import subscript
-from viz.graph.parts import Part
+from autograd import ops
+from autograd.node import Group, Node
+from autograd.worked.terms import Term
+from autograd.worked.writing import TO_SUBSCRIPT
 
-_ACTIVATIONS = {"sigmoid", "tanh", "relu", "leaky_relu", "softplus", "step", "softmax"}
-_APPLIES_WEIGHTS = {"weighted_sum", "linear", "matmul"}
+_APPLIES_WEIGHTS = {"linear", "matmul"}
 _ARRANGES_WEIGHTS = {"stack", "reshape", "transpose", "index", "cast", "concatenate"}
 
 
 class Network:
     """Which neuron or layer each term belongs to."""
 
-    def __init__(self, explanation: Explanation) -> None:
-        self.terms = explanation.terms
+    def __init__(self, terms: list[Term]) -> None:
+        self.terms = terms
         self.weights = {term: term.group for term in self.terms if term.group is not None}
         # The stage counts the layers passed on the way, which tells apart the two uses of one
         # layer in model(model(x)). Rows of a batch are at the same stage, and fold together.
@@ -39,14 +37,13 @@ class Network:
         stages: dict[Term, int] = {}
         for node, terms in opened.items():
             assert node is not None
-            assert node.op is not None
             inputs = [x for term in terms for x in term.inputs]
             stage = max([stages.get(x, 0) for x in inputs])
             owners = [self.weights[x] for x in inputs if x in self.weights]
-            if node.op.name in _ARRANGES_WEIGHTS and len(owners) == len(inputs):
-                if len({layer_of(owner) for owner in owners}) == 1:
-                    self.weights[terms[-1]] = layer_of(owners[0])
-            elif node.op.name in _APPLIES_WEIGHTS and owners:
+            if terms[-1].built_in in _ARRANGES_WEIGHTS and len(owners) == len(inputs):
+                if len({_layer_of(owner) for owner in owners}) == 1:
+                    self.weights[terms[-1]] = _layer_of(owners[0])
+            elif owners and (node.op is ops.weighted_sum or terms[-1].built_in in _APPLIES_WEIGHTS):
                 stage += 1
                 self._add_use(terms, inputs, owners[0], stage)
             elif inputs[0] in self.home and _activates(terms[-1], self.weights):
@@ -65,55 +62,36 @@ class Network:
             if x in self.weights:
                 self.home.setdefault(x, home)
         for index, x in enumerate([x for x in inputs if x.node is None]):
-            self.plain_inputs[x] = (layer_of(owner), stage, index)
+            self.plain_inputs[x] = (_layer_of(owner), stage, index)
 
-    def name_terms(self) -> None:
-        """Give unnamed terms a lecture's names: inputs x, pre-activations a and outputs h.
+    def lecture_names(self) -> dict[Term, str]:
+        """Inputs x, pre-activations a and outputs h, for the neurons and layers that run once.
 
         They take their indices from the neuron's bias, so that b⁽¹⁾₂ goes with a⁽¹⁾₂ and h⁽¹⁾₂.
         """
-        taken = {term.name for term in self.terms}
         members: dict[tuple[Group, int], list[Term]] = defaultdict(list)
         for term, home in self.home.items():
             if self.uses[home] == 1:
                 members[home].append(term)
+        names: dict[Term, str] = {}
+        given: set[str] = set()  # a layer that runs again has these names only the first time
         for (group, stage), terms in members.items():
             results = [x for x in terms if x.op is not None and x not in self.weights]
             inputs = [x for term in results for x in term.inputs]
             letters = {x: "W" if len(x.shape) > 1 else "b" for x in inputs if x in self.weights}
-            last = results[-2:] if is_activation(results[-1]) else results[-1:]
+            last = results[-2:] if results[-1].is_activation else results[-1:]
             letters.update(zip(last, "ah", strict=False))
-            index = _index(group, terms)
-            for term, letter in letters.items() if index is not None else ():
-                name = f"{letter}{index}"
-                if not term.named and name not in taken and term is not self.terms[-1]:
-                    term.name, term.named = name, True
-                    taken.add(name)
+            if (index := _index(group, terms)) is not None and index not in given:
+                given.add(index)
+                names.update({term: letter + index for term, letter in letters.items()})
+            # Each neuron has its own copy of a plain input, and all get the same name.
             for term in (x for x in inputs if x in self.plain_inputs and stage == 1):
-                name = "X" if term.shape else f"x{subscript(self.plain_inputs[term][2] + 1)}"
-                if name not in taken:  # each neuron's copy of an input gets the same name
-                    term.name, term.named = name, True
-
-    def parts(self, detail: Literal["neuron", "layer"]) -> list[Part]:
-        """One part for each neuron or layer, and one for each term outside them."""
-        parts: dict[Hashable, Part] = {}
-        for home, copies in self.uses.items():
-            group = home[0] if detail == "neuron" else layer_of(home[0])
-            part = parts.setdefault((group, home[1]), Part(group.kind, [], group, copies))
-            parts[home] = part
-        for term in self.terms:
-            if term in self.home:
-                parts[self.home[term]].terms.append(term)
-            elif term in self.plain_inputs:  # each neuron has its own copy of a plain number
-                layer, stage, index = self.plain_inputs[term]
-                key = (layer, stage, index if detail == "neuron" else None)
-                parts.setdefault(key, Part("input", [])).terms.append(term)
-            else:
-                parts[term] = Part("term", [term])
-        return list(dict.fromkeys(parts.values()))
+                number = str(self.plain_inputs[term][2] + 1).translate(TO_SUBSCRIPT)
+                names[term] = "X" if term.shape else f"x{number}"
+        return names
 
 
-def layer_of(group: Group) -> Group:
+def _layer_of(group: Group) -> Group:
     return group.parent or group
 
 
@@ -127,16 +105,9 @@ def _index(group: Group, terms: list[Term]) -> str | None:
 
 def _activates(term: Term, weights: dict[Term, Group]) -> bool:
     """Whether a term finishes the neuron that its first input belongs to."""
-    assert term.op is not None
     first, *others = term.inputs
-    if first in weights or is_activation(first):
+    if first in weights or first.is_activation:
         return False
-    if term.op.name == "add":  # x @ W + b
+    if term.op is ops.add:  # x @ W + b
         return others[0] in weights
-    return is_activation(term) and all(x.node is None for x in others)
-
-
-def is_activation(term: Term) -> bool:
-    op = term.op
-    is_users_own = op is not None and op.elementwise and op.name not in OPERATIONS
-    return is_users_own or (op is not None and op.name in _ACTIVATIONS)
+    return term.is_activation and all(x.node is None for x in others)
