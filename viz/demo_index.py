@@ -7,7 +7,7 @@ from string import Template
 from autograd import Value
 from viz import notebook, player
 from viz.canvas.svg import to_svg
-from viz.files import write_whole
+from viz.files import save_as
 from viz.graph.drawing import Drawing
 from viz.lesson.exercise import Exercise
 from viz.lesson.frames import Story
@@ -31,5 +31,4 @@ def write_index(folder: Path, error: Value, lr: float, table: str, check: str) -
         slide=notebook.image(to_svg(slide), "A slide of the backward pass"),
         sheet=notebook.image(to_svg(sheet), "The first page of the worksheet"),
     )
-    write_whole(folder / "index.html", page)
-    return folder / "index.html"
+    return save_as(folder / "index.html", {".html": lambda: page})

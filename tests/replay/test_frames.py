@@ -52,6 +52,22 @@ def test_own_code_shows_its_neurons_and_weights(make):
     np.testing.assert_allclose(frame["tiles"][2:5].reshape(3, -1).T, h, atol=0.03)
 
 
+class Features(nn.Module):
+    def __init__(self):
+        self.first, self.second = nn.Linear(3, 2, seed=0), nn.Linear(2, 1, seed=0)
+
+    def forward(self, X):
+        return self.second(self.first(np.concatenate([X, np.sin(X[:, 1:])], axis=1)).relu())
+
+
+def test_a_fixed_feature_is_no_layer_and_its_input_has_no_one_weight():
+    model, *rest = trained(Features(), *nn.datasets.gate("or"), epochs=1)
+    data = read(viz.replay(model, *rest))
+    assert [column["about"] for column in data["columns"]] == ["", "2 relu", "linear"]
+    w = pytest.approx(model.first.weight.data[0, 0], rel=0.006)
+    assert data["frames"][-1]["weights"][:2] == [w, None]
+
+
 class Parabola(nn.Module):
     def __init__(self):
         self.w, self.b = Value(0.0), Value(0.0)

@@ -173,13 +173,16 @@ class Film:
     def _probabilities(self, response: Response) -> Array:
         return self.task.classifier.probabilities(self.task.scores(response.outputs))
 
+    def _leads(self, grid: Grid, response: Response) -> Array:
+        return leads(self.task, grid, response, self._anatomy.activations[-1])
+
     def _maps(self, response: Response) -> Array:
         grid = self.grid
         if not self.task.classes:
             maps = grid.image(self.on_scale(response.outputs[:, :1]))[..., : self.channels]
         elif self.is_hard and self.task.inputs == 2:
             # A jump, spread over a few cells, can be drawn finer than the grid.
-            lead = leads(self.task, grid, response)
+            lead = self._leads(grid, response)
             width = 2 * max(np.abs(np.diff(lead, axis=axis)).max() for axis in (0, 1)) or 1e-300
             maps = np.clip(lead / width, -1, 1)
             maps = (maps + 1) / 2 if self.channels > 1 else maps[..., 1:]
@@ -195,7 +198,7 @@ class Film:
     def _lines(self, grid: Grid, response: Response) -> list[list[Array]]:
         task = self.task
         if task.inputs == 2:
-            return [borders(grid, leads(task, grid, response))] if task.classes else []
+            return [borders(grid, self._leads(grid, response))] if task.classes else []
         curves = self._probabilities(response) if task.classes else response.outputs
         curves = curves[:, 1:] if len(task.classes) == 2 else curves[:, :MOST_NEURONS]
         return [[np.column_stack([grid.xs, curve])] for curve in curves.T]

@@ -13,13 +13,12 @@ _MOST_POINTS = 4000  # in one boundary, which only noise exceeds
 _ARROW = 0.17  # of the picture's side
 
 
-def leads(task: Task, grid: Grid, response: Response) -> Array:
+def leads(task: Task, grid: Grid, response: Response, activation: str) -> Array:
     """By how much each class is ahead of the best of the others, as [y, x, class]."""
-    scores = task.scores(response.outputs)
-    is_one_step = task.classifier.kind == "step" and task.classifier.outputs == 1
-    if is_one_step and response.sums is not response.outputs:
-        # A step changes where its sum passes 0, and the sum says where between two grid points.
-        scores = np.column_stack([np.zeros(len(scores)), response.sums])
+    scores, is_one = task.scores(response.outputs), task.classifier.outputs == 1
+    if activation in ("sigmoid", "softmax") or (activation == "step" and is_one):
+        # These can go from 0 to 1 between two grid points. The sums behind them say where.
+        scores = np.pad(response.sums, ((0, 0), (int(is_one), 0)))
     ranked = np.sort(scores, axis=1)
     top, second = ranked[:, -1:], ranked[:, -2:-1]
     lead = grid.image(np.nan_to_num(scores - np.where(scores == top, second, top)))

@@ -145,7 +145,8 @@ def _chart(chart: Chart, unit: str, end: int) -> dict[str, Any]:
     for points in drawn if chart.is_logarithmic else ():
         points[:, 1] = np.log10(points[:, 1])
     values = np.concatenate([points[:, 1] for points in drawn])
-    low, high = padded(values if len(values) else np.zeros(1), 0.06)
+    # A little room round each value keeps a flat line from needing ticks of eight digits.
+    low, high = padded(np.outer(values if len(values) else 0, (0.99, 1.01)), 0.05)
     view = View(0, end, low, high)
     are_whole = chart.is_logarithmic or not (values % 1).any()
     return {

@@ -138,6 +138,7 @@ class Screen:
                 key.append((Line2D([], [], color=LIGHT["line"], lw=1), captions.rivals))
             if key:
                 legend(ax, key)
+        _make_room_for_key(ax)
         layers = [rivals, *lines, *dots] if film.task.inputs == 2 else [*dots, rivals, *lines]
         self._moving += [image, *layers, wrong, learned, normal, name, *ax.spines.values()]
         for order, artist in enumerate([*layers, wrong, learned, normal], 1):
@@ -233,6 +234,16 @@ class Screen:
             cursor.set_xdata([now, now])
 
         return move
+
+
+def _make_room_for_key(ax: Axes) -> None:
+    """Shrink the axes towards their top left corner, until a long key beneath them is all in."""
+    key, box = ax.get_legend(), ax.get_window_extent()
+    if key is not None and (excess := 6 - key.get_window_extent().y0) > 0:
+        excess = min(excess, box.height / 2)
+        ax.set_position(
+            ax.get_position().shrunk(*[1 - excess / box.height] * 2).translated(0, excess / HEIGHT)
+        )
 
 
 def _head(ax: Axes, title: str, about: str) -> None:

@@ -64,7 +64,8 @@ class Traced(Anatomy):
         nn.set_weights(model, marks / np.sqrt(size))
         trace = _trace(self.model, self._way, np.full((1, X.shape[1]), 0.37))
         self._widths = [_columns(layer, 1).shape[1] for layer in trace.hidden]
-        self.activations = [_activation(layer[0]) for layer in (*trace.hidden, trace.outputs)]
+        kinds = [set(map(_activation, layer)) for layer in (*trace.hidden, trace.outputs)]
+        self.activations = [names.pop() if len(names) == 1 else "mixed" for names in kinds]
         self._places = self._find_places(trace)
 
     def respond(self, X: Array) -> Response:
@@ -123,11 +124,15 @@ def _trace(model: nn.Module, way: Way, X: Array) -> Trace:
     depth: dict[Node, int] = dict.fromkeys(inputs, 0)
     layers: dict[int, list[Node]] = {}
     ends = {_source(node) for node in outputs}
+    learned: set[Node] = set()  # unlike a fixed feature such as sin(x), these depend on a weight
     for node in graph_order(*outputs, keep=lambda node: node.serial > began):
-        before = [depth[each] for each in node.inputs if isinstance(each, Node) and each in depth]
-        if before:  # it depends on the input
+        operands = [each for each in node.inputs if isinstance(each, Node)]
+        if any(each.serial < began or each in learned for each in operands):
+            learned.add(node)
+        if before := [depth[each] for each in operands if each in depth]:
             depth[node] = max(before)
-            if _activation(node) != "linear" and node is _source(node) and node not in ends:
+            is_activation = node is _source(node) and _activation(node) != "linear"
+            if is_activation and node in learned and node not in ends:
                 depth[node] += 1
                 layers.setdefault(depth[node], []).append(node)
     return Trace(inputs, [layers[k] for k in sorted(layers)], outputs)
