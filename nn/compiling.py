@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from autograd import native
+from autograd import TraceError, native
 from autograd.operation import Array
 from nn.functional import BuiltIn, Weights
 from nn.history import History
 from nn.objective import Batch, Evaluation, Objective
 from nn.optimizers import SGD, Adam, Optimizer, State
-from nn.steps import Epoch, Step, eager_epoch
+from nn.steps import Epoch, Report, Step, eager_epoch
 
 if TYPE_CHECKING:
     from autograd.native.loop import Loop
@@ -30,12 +30,9 @@ F = TypeVar("F")
 # every time. These are rough costs in microseconds; only their ratios matter.
 _COMPILING, _COMPILING_AN_ARRAY = 90_000, 10_000  # for each array of weights
 _EAGER_CALL, _EAGER_ARRAY = 30, 10  # Python's share of a step, which compiling removes
+_COMPILING_A_NODE, _EAGER_NODE = 700, 8  # for each operation in a user's own model
 _EAGER_ENTRY = 0.01  # and NumPy's extra passes over each activation and each weight
 _FORWARD_SHARE = 0.4  # of both kinds of cost, for a pass with no gradient
-
-# Multiplications in one native call. Python regains control between calls, and so hears Ctrl-C.
-_WORK_AT_ONCE = 100_000_000
-_MOST_STEPS_AT_ONCE = 4096
 
 
 class Compiler:
@@ -55,22 +52,26 @@ class Compiler:
         self.forced = bool(wanted)
         self._loops: list[Loop] = []
         self._outside: Outside | None = None
+        self._trainable = self._which_train()
         self._slots = optimizer.slots if optimizer else 0
         self._refusal = "compile=False" if wanted is not None and not wanted else ""
-        # Our own code reads no outside state, so it needs watching only if a callback can reach it.
-        self._watches = has_callbacks or not (
+        self._own_code = not (
             isinstance(objective.function, BuiltIn)
             and objective.criterion.loss is objective.criterion.kind
             and objective.criterion.built_in
             and (optimizer is None or type(optimizer) in (SGD, Adam))
         )
+        # The built-in code reads no outside state, so only a callback can change what it does.
+        self._watches = has_callbacks or self._own_code
 
-    def epoch(self, step: Step, data: Batch, batch_size: int, epochs: int) -> Epoch:
+    def epoch(self, step: Step, data: Batch, batch_size: int, epochs: int, report: Report) -> Epoch:
         """The function that goes through the rows once."""
-        eager = eager_epoch(step, data, batch_size)
+        eager = eager_epoch(step, data, batch_size, report)
         whole_batches, rest = divmod(len(data.X), batch_size)
         fast = self._choose(
-            lambda: self._native_epoch(step, data, batch_size, whole_batches == 1),
+            lambda: self._native_epoch(
+                step, data, batch_size, report if whole_batches > 1 else None
+            ),
             whole_batches * epochs,
             batch_size,
         )
@@ -79,7 +80,7 @@ class Compiler:
             return fast or eager
         # The last, shorter batch is another program. It is compiled if it pays for itself.
         last = (
-            self._choose(lambda: self._native_epoch(step, data, rest, True), epochs, rest) or eager
+            self._choose(lambda: self._native_epoch(step, data, rest, None), epochs, rest) or eager
         )
 
         def both(weights: Weights, state: State, settings: Any, order: Array) -> Any:
@@ -131,6 +132,8 @@ class Compiler:
                 loop.settings[0][...] = vector
                 return float(loop.run()[0])
 
+            vector = _nudged(packing.join(packing.read()))
+            self._check(lambda: value(vector), packing.split(vector), data)
             return value
 
         fast = self._choose(build, calls, len(data.X), _FORWARD_SHARE)
@@ -141,14 +144,35 @@ class Compiler:
         """After callbacks: whether they changed something that is compiled in."""
         if not self._loops or self._outside is None or self.optimizer is None:
             return False
-        if not self._outside.changed() and self._slots == self.optimizer.slots:
+        now = self.optimizer.slots, self._which_train()
+        if not self._outside.changed() and now == (self._slots, self._trainable):
             for loop in self._loops:
                 loop.read_captured()
             return False
-        self._loops, self._outside, self._slots = [], None, self.optimizer.slots
+        self._loops, self._outside, (self._slots, self._trainable) = [], None, now
         if not self.forced:
             self._refusal = "a callback changed something that the model or the loss reads"
         return True
+
+    def _which_train(self) -> list[bool]:
+        return [p.requires_grad for p in self.objective.packing.parameters]
+
+    def _check(self, compiled: Callable[[], float], weights: Weights, batch: Batch) -> None:
+        """Try a user's code both ways, on other weights than those that the trace saw."""
+        objective = self.objective
+        if self._own_code:
+            before = objective.packing.read()
+            try:
+                expected = objective.value(weights, batch.take(np.arange(len(batch.X))))
+            finally:
+                objective.packing.write(before)
+            got = compiled()
+            if not np.isclose(got, expected, rtol=1e-3, atol=1e-6, equal_nan=True):
+                raise TraceError(
+                    f"The traced model gives a loss of {got:.6g} where the model itself gives "
+                    f"{expected:.6g}. It may ask whether its input is an array, or read a node's "
+                    "data in a way that cannot be traced."
+                )
 
     def _choose(self, build: Callable[[], F], calls: int, rows: int, share: float = 1) -> F | None:
         """What `build` compiles, or None if running eagerly is better."""
@@ -168,11 +192,12 @@ class Compiler:
     def _pays(self, calls: int, rows: int, share: float) -> bool:
         packing = self.objective.packing
         arrays = len(packing.blocks)
-        copies = rows if self.objective.function.is_row_by_row else 1
+        nodes = self.objective.nodes_for(rows)
         activations = rows * sum(block.shape[0] for block in packing.blocks if block.shape) / 2
-        saved: float = (_EAGER_CALL + _EAGER_ARRAY * arrays) * copies
+        saved = _EAGER_CALL + _EAGER_ARRAY * arrays * (1 + self._slots) + _EAGER_NODE * nodes
         saved += _EAGER_ENTRY * (activations + packing.size * (1 + self._slots) / 10)
-        return calls * saved * share > _COMPILING + _COMPILING_AN_ARRAY * arrays * copies * share
+        compiling = _COMPILING_AN_ARRAY * arrays + _COMPILING_A_NODE * nodes
+        return bool(calls * saved * share > _COMPILING + compiling * share)
 
     def _report(self, compiled: bool) -> None:
         self.history.compiled = compiled
@@ -180,38 +205,34 @@ class Compiler:
             None if compiled else self._refusal or "the run is too short to repay compiling"
         )
 
-    def _loop(self, *arguments: Any) -> Loop:
+    def _loop(self, *arguments: Any, descends: bool = False) -> Loop:
         from autograd.native.loop import Loop
         from autograd.native.outside import Outside
+        from autograd.native.watching import watching
 
         if self._watches and self._outside is None:
             code: list[Any] = [self.objective.function.outputs, self.objective.criterion]
             if self.optimizer is not None and type(self.optimizer) not in (SGD, Adam):
                 code += [self.optimizer.rule, self.optimizer.coefficients]
             self._outside = Outside(code)
-        with self._outside.watching() if self._outside else nullcontext():
-            self._loops.append(Loop(*arguments))
+        with watching(self._outside) if self._outside else nullcontext():
+            self._loops.append(Loop(*arguments, descends=descends))
         return self._loops[-1]
 
-    def _native_epoch(self, step: Step, data: Batch, batch_size: int, only_one: bool) -> Epoch:
-        """Runs batches of exactly this size. If an epoch has only one, it is simply copied in."""
+    def _native_epoch(
+        self, step: Step, data: Batch, batch_size: int, report: Report | None
+    ) -> Epoch:
+        """Runs batches of exactly this size. With no `report`, an epoch has one, copied in."""
 
         def carried(both: Any, settings: Sequence[Any], batch: Batch) -> tuple[Any, Any]:
             weights, state, loss = step(both[0], both[1], settings, batch)
             return (weights, state), loss
 
         weights, state = step.load()
-        start, settings = (
-            (weights, State(float(state.steps), state.memory)),
-            step.optimizer.settings(),
-        )
-        settings = tuple(map(float, settings))
-        work = batch_size * self.objective.packing.size
-        at_once = min(max(_WORK_AT_ONCE // work, 1), _MOST_STEPS_AT_ONCE)
-        if only_one:
-            loop = self._loop(carried, start, settings, data.take(np.arange(batch_size)))
-        else:
-            loop = self._loop(carried, start, settings, data, batch_size, at_once)
+        start = weights, State(float(state.steps), state.memory)
+        settings = tuple(map(float, step.optimizer.settings()))
+        rows = (data, batch_size) if report else (data.take(np.arange(batch_size)),)
+        loop = self._loop(carried, start, settings, *rows, descends=True)
         arrays, slots = len(weights), self._slots
         takes_all_rows = batch_size == len(data.X)  # and then they are never shuffled
         held: Any = None  # the weights that were returned last, which the loop still holds
@@ -221,17 +242,34 @@ class Compiler:
             if weights is not held:
                 memory = [slot for remembered in state.memory for slot in remembered]
                 loop.set(state=[*weights, state.steps, *memory], settings=settings)
-            if only_one:
+            if report is None:
                 if not takes_all_rows:
                     loop.set(data=[part for part in data.take(order) if part is not None])
                 losses = loop.run()
             else:
-                batches = order.reshape(-1, batch_size)
-                runs = [loop.run(batches[k : k + at_once]) for k in range(0, len(batches), at_once)]
-                losses = runs[0] if len(runs) == 1 else np.concatenate(runs)
+                losses = _run_all(loop, order.reshape(-1, batch_size), report)
             now = [array.copy() for array in loop.state]
             held, steps, memory = now[:arrays], int(now[arrays]), now[arrays + 1 :]
             grouped = [tuple(memory[k * slots : (k + 1) * slots]) for k in range(arrays)]
             return held, State(steps, grouped), losses
 
+        trial, last = list(map(_nudged, weights)), np.arange(len(data.X))[-batch_size:]
+        self._check(lambda: epoch(trial, state, settings, last)[2][0], trial, data.take(last))
         return epoch
+
+
+def _run_all(loop: Loop, batches: Array, report: Report) -> Array:
+    """Each batch's loss. A long epoch goes in pieces, so that the progress bar can move."""
+    at_once = loop.steps_at_once
+    if len(batches) <= at_once:
+        return loop.run(batches)
+    losses = []
+    for done in range(0, len(batches), at_once):
+        report(done, len(batches))
+        losses.append(loop.run(batches[done : done + at_once]))
+    return np.concatenate(losses)
+
+
+def _nudged(weights: Array) -> Array:
+    """Weights that are all different, but of the same signs and sizes."""
+    return np.asarray(0.875 * weights + np.copysign(0.03125, weights), weights.dtype)

@@ -95,19 +95,30 @@ class Progress:
             show = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
         self.total, self.unit = total, unit
         self.due = monotonic() + LONG_RUN if show else math.inf
+        self.done, self.loss = 0, math.nan
         self.bar: Any = None
 
     def update(self, done: int, loss: float) -> None:
         """Report how far the run has come. It is cheap enough to call at every step."""
+        self.done, self.loss = done, loss
         if monotonic() < self.due and (done < self.total or self.bar is None):
             return
+        self._show(done, f"loss {loss:.4g}")
+
+    def within(self, step: int, steps: int) -> None:
+        """Report from inside an epoch, so that the bar moves even if that is a long one."""
+        if step and monotonic() >= self.due:
+            loss = f"loss {self.loss:.4g}, " if self.done else ""
+            self._show(self.done, f"{loss}step {step:,} of {steps:,}")
+
+    def _show(self, done: int, text: str) -> None:
         self.due = monotonic() + 0.1
         if self.bar is None:
             from tqdm import tqdm
 
             self.bar = tqdm(total=self.total, initial=done, unit=self.unit)
-        self.bar.set_postfix_str(f"loss {loss:.4g}", refresh=False)
         self.bar.update(done - self.bar.n)
+        self.bar.set_postfix_str(text)
 
     def __enter__(self) -> Progress:
         return self

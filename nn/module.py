@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 
 from autograd import Node, Tensor, Value, asarray, data_of, linear, no_grad
+from autograd.mode import refuse_while_tracing
 from autograd.operation import Array
 from nn.batches import batch_function
 from nn.checks import Seed, as_numbers
@@ -44,6 +45,7 @@ class Module:
 
     def predict(self, X: Any) -> Array:
         """The outputs for the rows of X, or for one sample, as an array. No graph is built."""
+        refuse_while_tracing("predict()", "Call the model itself, as in jit(model).")
         X, stages = as_numbers("X", X), self.stages()
         widths = [stage.nin for stage in stages or () if isinstance(stage, Affine)]
         with no_grad():

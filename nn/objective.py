@@ -10,6 +10,7 @@ import numpy as np
 
 import autograd as ag
 from autograd import Tensor, data_of, no_grad
+from autograd.mode import recording
 from autograd.operation import Array, Function
 from nn.batches import trial_rows
 from nn.checks import as_sample_weights, as_samples, number
@@ -63,10 +64,12 @@ class Objective:
         self.l2 = number("l2", l2)
         X, y = as_samples(X, y)
         self._adopt(model, X, own_code=False)
-        with no_grad():
+        with recording():
             outputs = self.function.outputs(
                 self.packing.read(), self._inputs(X[trial_rows(len(X))])
             )
+        # Built-in layers get constant weights here, so only a user's own code leaves a graph.
+        self._trial_nodes = sum(node.op is not None for node in ag.graph_order(outputs))
         stages = getattr(self.function, "stages", None) or [None]
         steps = getattr(stages[-1], "activation", None) == "step"
         self.criterion = Criterion(loss, outputs, y, steps)
@@ -99,6 +102,10 @@ class Objective:
         if sample_weight is not None:
             sample_weight = as_sample_weights(sample_weight, len(X)).astype(self.dtype)
         return Batch(self._inputs(X), self.criterion.targets(y), sample_weight), blank_loss
+
+    def nodes_for(self, rows: int) -> float:
+        """About how many operations a user's own model does on a batch."""
+        return self._trial_nodes * (rows / len(trial_rows(1)) if self.function.is_row_by_row else 1)
 
     def held_out(self, X: Any, y: Any, sample_weight: Any = None) -> Batch:
         """More data for the same problem, checked in the same way."""

@@ -19,6 +19,8 @@ from nn.weights import Packing
 # it is given stay as they are, and so do those that it has returned.
 Epoch: TypeAlias = Callable[[Weights, State, Sequence[float], Array], tuple[Weights, State, Array]]
 
+Report: TypeAlias = Callable[[int, int], None]  # told that this many of an epoch's steps are done
+
 _ROWS_SHUFFLED_AT_ONCE = 4096
 
 
@@ -38,8 +40,17 @@ class Step:
         frozen = [p for p in packing.parameters if p not in chosen]
         self._numbering = Packing([*optimizer.parameters, *frozen], packing.blocks)
         self._trained = int(packing.mask(chosen).sum())
-        free = packing.split(packing.mask(p for p in chosen if p.requires_grad))
-        self._free = [None if part.all() else part > 0 for part in free]
+        self._trainable: set[Any] | None = None
+        self._find_free_weights()
+
+    def _find_free_weights(self) -> None:
+        """For each array, the entries that may move, or None if all may."""
+        packing = self.objective.packing
+        trainable = {p for p in self.optimizer.parameters if p.requires_grad}
+        if trainable != self._trainable:
+            free = packing.split(packing.mask(trainable))
+            self._free = [None if part.all() else part > 0 for part in free]
+            self._trainable = trainable
 
     def __call__(
         self, weights: Weights, state: State, settings: Sequence[Any], batch: Batch
@@ -54,6 +65,7 @@ class Step:
 
     def load(self) -> tuple[Weights, State]:
         """The model's weights and the optimiser's state, as a step takes them."""
+        self._find_free_weights()  # a callback may have frozen some
         memory = np.zeros((self.optimizer.slots, self._numbering.size))
         memory[:, : self._trained] = self.optimizer.memory
         state = State(self.optimizer.steps, self._numbering.split_rows(memory))
@@ -68,14 +80,16 @@ class Step:
         self.optimizer.steps = int(state.steps)
 
 
-def eager_epoch(step: Step, data: Batch, batch_size: int) -> Epoch:
+def eager_epoch(step: Step, data: Batch, batch_size: int, report: Report) -> Epoch:
     """Run the rows in the given order, a batch at a time. A last, shorter batch counts."""
 
     def epoch(
         weights: Weights, state: State, settings: Sequence[float], order: Array
     ) -> tuple[Weights, State, Array]:
         losses = []
-        for start in range(0, len(order), batch_size):
+        starts = range(0, len(order), batch_size)
+        for done, start in enumerate(starts):
+            report(done, len(starts))
             batch = data.take(order[start : start + batch_size])
             weights, state, loss = step(weights, state, settings, batch)
             losses.append(loss)

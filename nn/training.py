@@ -108,7 +108,7 @@ def fit(
     with recording(), np.errstate(all="ignore"), Progress(progress, epochs, "epoch") as bar:
         try:
             run.begin()
-            run.prepare(epochs)
+            run.prepare(epochs, bar)
             for done in range(1, epochs + 1):
                 run.epoch(next(orders))
                 bar.update(done, run.history.loss[-1])
@@ -117,7 +117,7 @@ def fit(
                     run.history.stopped_early = done < epochs
                     break
                 if callbacks and run.compiler.is_outdated():
-                    run.prepare(epochs - done)
+                    run.prepare(epochs - done, bar)
             run.finish()
             run.store()
         except BaseException:  # divergence and Ctrl-C too: the model gets whole, sound weights
@@ -161,10 +161,12 @@ class _Run:
         if self.album.wants(0):
             self.album.add(self._snapshot(self.now))
 
-    def prepare(self, epochs: int) -> None:
+    def prepare(self, epochs: int, bar: Progress) -> None:
         """Get the functions that each of this many epochs will call."""
         compiler = self.compiler
-        self.run_epoch = compiler.epoch(self.step, self.training, self.batch_size, epochs)
+        self.run_epoch = compiler.epoch(
+            self.step, self.training, self.batch_size, epochs, bar.within
+        )
         if self.track_accuracy:
             self.evaluate_training = compiler.evaluation(self.training, epochs)
         if self.held_out is not None:

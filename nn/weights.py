@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from autograd import Tensor, Value, data_of
+from autograd.mode import refuse_while_tracing
 from autograd.operation import Array
 from nn.checks import as_numbers
 from nn.module import Module, Parameter
@@ -126,6 +127,7 @@ def parameters_of(model: Any) -> list[Parameter]:
 
 def get_weights(model: Module) -> Array:
     """All the weights and biases as one vector, in the order of `parameters()`."""
+    refuse_while_tracing("get_weights()", "Use the nodes of model.parameters().")
     packing = Packing(parameters_of(model))
     return packing.join(packing.read())
 

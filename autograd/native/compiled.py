@@ -8,13 +8,14 @@ import numpy as np
 
 from autograd.arrays.shapes import asarray
 from autograd.containers import Layout, flatten
-from autograd.mode import TraceError, recording, tracing
+from autograd.mode import TraceError
 from autograd.native.caller import CallerWriter, Version, is_inside_graph, is_traced
 from autograd.native.executable import Executable
 from autograd.native.guards import same_items
 from autograd.native.outside import Outside
 from autograd.native.program import Program, View
-from autograd.native.trace import Trace, without_collector
+from autograd.native.trace import Trace, standing_in, without_collector
+from autograd.native.watching import watching
 from autograd.node import Node
 from autograd.reals import as_float_array
 
@@ -86,21 +87,25 @@ class Compiled:
             )
             return self(*args, **kwargs)
         with without_collector():
-            version = self._compile(self._trace(args, kwargs))
+            traced = self._trace(args, kwargs)
+            if traced.outside.has_filled_a_cache():  # what it holds now needs guards too
+                traced = self._trace(args, kwargs)
+            version = self._compile(traced)
         if not version.matches(args, kwargs):
             raise TraceError("The function's surroundings keep changing, so it cannot be compiled.")
         return self._use(version, args, kwargs)
 
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Traced:
         leaves, layout = flatten((args, kwargs))
-        outside = Outside([self.__wrapped__, *[leaf for leaf in leaves if not is_traced(leaf)]])
+        fixed = [leaf for leaf in leaves if not is_traced(leaf)]
+        outside = Outside([self.__wrapped__, *fixed, *_container_types(layout)])
         trace = Trace()
         inputs = [
             trace.input(leaf, f"in{k}") if is_traced(leaf) else (leaf, None)
             for k, leaf in enumerate(leaves)
         ]
         given = layout.fill(stand_in for stand_in, _ in inputs)
-        with outside.watching(), tracing(), recording():
+        with watching(outside), standing_in():
             returned, result_layout = flatten(self.__wrapped__(*given[0], **given[1]))
             returned = [asarray(x) if _holds_objects(x) else x for x in returned]
         _check_results(returned, flatten(given), [stand_in for stand_in, _ in inputs], layout)
@@ -125,6 +130,11 @@ class Compiled:
         return writer.finish(result, self._dispatch, functools.partial(_fail, self.__wrapped__))
 
 
+def _container_types(layout: Layout) -> set[type | None]:
+    """A named tuple may have methods, which may read outside state."""
+    return {layout.kind}.union(*map(_container_types, layout.children))
+
+
 def _holds_objects(leaf: Any) -> bool:
     return isinstance(leaf, np.ndarray) and leaf.dtype == object
 
@@ -133,6 +143,8 @@ def _needs_converting(leaf: Any) -> bool:
     """Whether it is like an array, but no array of a type that the code can read."""
     if is_traced(leaf):
         return not isinstance(leaf, float) and (leaf.dtype.char in "eg" or not leaf.dtype.isnative)
+    if isinstance(leaf, np.ma.MaskedArray):
+        raise TraceError("Compiled code would ignore an array's mask. Pass array.filled(0).")
     return hasattr(type(leaf), "__array__") and not isinstance(leaf, str | bytes)
 
 

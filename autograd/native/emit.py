@@ -1,5 +1,8 @@
 """Writes a planned program as LLVM functions. `run(block)` calls them in order, once a step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
 from autograd.native import moves
 from autograd.native.access import PARAMETERS, count_failure
 from autograd.native.llvm import Code, Module
@@ -11,12 +14,13 @@ from autograd.native.vectorize import Vectors
 
 # LLVM's time grows faster than a function's length, so a new one starts after this many lines.
 _FUNCTION_LENGTH = 600
+_FLUSH_TO_ZERO = 1 << 15  # in MXCSR, the settings of an x86 processor's arithmetic
 
 
 class Emitter:
     """Holds the module being written, and the arrays that it leaves to NumPy."""
 
-    def __init__(self, memory: Memory, vectors: Vectors) -> None:
+    def __init__(self, memory: Memory, vectors: Vectors, flush_to_zero: bool) -> None:
         self.module = Module()
         self.calls: list[Array] = []
         self._memory, self._vectors = memory, vectors
@@ -30,7 +34,7 @@ class Emitter:
             else:
                 KernelWriter(self._room(), job, memory, vectors).write()
         self._end_part()
-        self._write_run()
+        self._write_run(flush_to_zero)
 
     def _room(self) -> Code:
         """The function that the next kernel goes into."""
@@ -70,9 +74,26 @@ class Emitter:
         code.lines.append(f"call void {code.name(f'load ptr, ptr {place}')}(i64 {len(self.calls)})")
         self.calls.append(array)
 
-    def _write_run(self) -> None:
+    def _write_run(self, flush_to_zero: bool) -> None:
         code = Code(self.module)
         place = code.name(f"getelementptr i8, ptr %block, i64 {STEPS}")
-        with code.loop(code.name(f"load i64, ptr {place}")) as step:
+        steps = code.name(f"load i64, ptr {place}")
+        with _flushing_to_zero(code) if flush_to_zero else nullcontext(), code.loop(steps) as step:
             code.lines += [f"call void @{part}(ptr %block, {step})" for part in self._parts]
         code.define("run", "ptr %block")
+
+
+@contextmanager
+def _flushing_to_zero(code: Code) -> Iterator[None]:
+    """Have the processor give 0 for a subnormal result, which would take it 100 times as long."""
+    read, write = "llvm.x86.sse.stmxcsr", "llvm.x86.sse.ldmxcsr"
+    code.module.functions |= {name: f"declare void @{name}(ptr)" for name in (read, write)}
+    place = code.name("alloca i32")
+    code.lines.append(f"call void @{read}(ptr {place})")
+    before = code.value(f"load i32, ptr {place}", "i", 1)
+    code.lines += [
+        f"store {before | _FLUSH_TO_ZERO}, ptr {place}",
+        f"call void @{write}(ptr {place})",
+    ]
+    yield
+    code.lines += [f"store {before}, ptr {place}", f"call void @{write}(ptr {place})"]

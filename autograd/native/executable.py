@@ -3,13 +3,14 @@
 import ctypes
 import math
 from collections import Counter
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 
 from autograd.native import machine
 from autograd.native.emit import Emitter
-from autograd.native.fuse import fuse
+from autograd.native.fuse import Kernel, fuse
 from autograd.native.latency import shorten_chains
 from autograd.native.memory import ALIGNMENT, CALLBACK, FAILURES, STEPS, Memory
 from autograd.native.program import Array, Program, View, whole
@@ -34,9 +35,39 @@ class Executable:
         kernels = fuse(program)
         innermost = vectorize(program, kernels, vectors)
         self.memory = Memory(program, kernels, innermost, vectors)
-        emitted = Emitter(self.memory, vectors)
-        self.program, self.calls, self.text = program, emitted.calls, str(emitted.module)
+        emitted = Emitter(self.memory, vectors, program.drops_subnormals and machine.is_x86())
+        self.work = sum(map(_work, kernels))
+        self.calls, self.text = emitted.calls, str(emitted.module)
         self.code = machine.machine_code(self.text)
+
+
+def _work(kernel: Kernel) -> int:
+    """Roughly its time, in multiplications of a matrix product: the quickest work there is."""
+    if kernel.head is not None and kernel.head.kind == "call":
+        return 100_000 + 100 * sum(math.prod(view.shape) for view in kernel.reads)
+    entries = max(math.prod(kernel.shape), 16)  # one number takes as long as a whole vector
+    return math.prod(kernel.loops) + 2 * entries * (kernel.cost + len(kernel.reads))
+
+
+def _serve(
+    calls: list[Any], header: Any, errors: list[BaseException]
+) -> Generator[None, int, None]:
+    """Make each call to NumPy whose number is sent. An error is kept, and raised after the run.
+
+    A Ctrl-C that came during the machine code is raised as soon as Python runs again. A function
+    would not have reached its `try` by then, but a generator resumes inside it.
+    """
+    while True:
+        try:
+            while True:
+                function, operands, result = calls[(yield)]
+                if not errors:
+                    result[...] = np.reshape(function(*operands), result.shape)
+                    header[FAILURES // 8] -= 1
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            errors.append(error)
 
 
 class Frame:
@@ -54,18 +85,9 @@ class Frame:
 
         calls = [self._prepared(array) for array in executable.calls]
         self._errors: list[BaseException] = []
-        errors = self._errors  # the callback must not hold the frame, or neither would be freed
-
-        def call_numpy(number: int) -> None:
-            try:
-                function, operands, result = calls[number]
-                if not errors:
-                    result[...] = np.reshape(function(*operands), result.shape)
-                    header[FAILURES // 8] -= 1
-            except BaseException as error:  # Ctrl-C too; it is raised again after the run
-                errors.append(error)
-
-        self._callback = _CALLBACK_TYPE(call_numpy)
+        server = _serve(calls, header, self._errors)
+        next(server)
+        self._callback = _CALLBACK_TYPE(server.send)
         header[CALLBACK // 8] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def _prepared(self, array: Array) -> tuple[Any, list[Any], Any]:

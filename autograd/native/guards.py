@@ -1,5 +1,7 @@
 """A guard remembers one piece of a function's surroundings, and can tell if it has changed."""
 
+import gc
+import random
 import types
 from functools import cache
 from operator import is_
@@ -34,20 +36,51 @@ def same_entries(now: Any, saved: Any) -> bool:
     return np.array_equal(array.view(bits), saved.view(bits))
 
 
-HELPERS = {f.__name__: f for f in (in_cell, same_entries, same_items)} | {"MISSING": MISSING}
+def remembered(function: Any) -> list[Any]:
+    """What an `lru_cache` holds. Only the garbage collector is told."""
+    held = [x for x in gc.get_referents(function) if x is not vars(function)]
+    table = next(x for x in reversed(held) if type(x) is dict)
+    if function.cache_parameters()["maxsize"] is None:
+        return list(table.values())
+    return held[1 : 1 + 3 * len(table)]  # after its type: a key, a result and a type for each
+
+
+def still_remembers(function: Any, saved: list[Any]) -> bool:
+    return set(map(id, saved)) <= set(map(id, remembered(function)))
+
+
+def random_state(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return generator.bit_generator.state
+
+
+def set_random_state(generator: Any, state: Any) -> None:
+    if isinstance(generator, random.Random):
+        generator.setstate(state)
+    else:
+        generator.bit_generator.state = state
+
+
+HELPERS = {f.__name__: f for f in (in_cell, same_entries, same_items, still_remembers)}
+HELPERS["MISSING"] = MISSING  # type: ignore[assignment]
 
 # For each kind of guard, the test that it still holds; {0} holds the thing, under the key {1}, and
 # {2} is what was saved. They are text so that `jit` can paste them all into one fast function.
 _TESTS = {
     "attribute": "getattr({0}, {1}, MISSING) is {2}",
+    "cache": "still_remembers({0}, {2})",
     "cell": "{0}.cell_contents is {2}",
+    "code": "{0}.__code__ is {2}",  # a notebook's %autoreload replaces it
     "empty cell": "in_cell({0}) is MISSING",
     "entries": "same_entries({0}, {2})",
     "entry": "{0}.get({1}, MISSING) is {2}",
+    "frame": "{0}.equals({2})",
     "items": "same_items({0}, {2})",
-    "member": "vars({0}).get({1}, MISSING) is {2}",
+    "member": "{0}.__dict__.get({1}, MISSING) is {2}",
     "members": "{0} == {2}",
-    "names": "len({0}) == len({2})",
+    "names": "{0}.keys() == {2}",
+    "no entry": "{1} not in {0}",
     "pairs": "same_items({0}.values(), {2}.values()) and list({0}) == list({2})",
 }
 
@@ -76,14 +109,18 @@ class Guard(NamedTuple):
     def undo(self) -> None:
         """Put back what was saved."""
         kind, holder, key, saved, _ = self
-        if kind == "names":
-            for added in holder.keys() - saved:
+        if kind in ("names", "frame"):
+            for added in set(holder.keys()) - set(saved if kind == "names" else saved.keys()):
                 del holder[added]
-        elif kind == "entry":
+            if kind == "frame":
+                holder[:] = saved
+        elif kind in ("entry", "no entry"):
             holder.pop(key, None)
             holder.update({} if saved is MISSING else {key: saved})
         elif kind == "entries":
             holder[... if isinstance(holder, np.ndarray) else slice(None)] = saved
+        elif kind == "cache":
+            pass  # it will fill again
         elif kind in ("items", "members", "pairs"):
             holder.clear()
             (holder.extend if kind == "items" else holder.update)(saved)

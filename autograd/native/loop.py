@@ -7,22 +7,28 @@ import numpy as np
 
 from autograd.arrays.indexing import index
 from autograd.containers import flatten
-from autograd.mode import TraceError, recording, tracing
+from autograd.mode import TraceError
 from autograd.native.executable import Executable, Frame
 from autograd.native.program import View
-from autograd.native.trace import Trace, without_collector
+from autograd.native.trace import Trace, standing_in, without_collector
 from autograd.node import data_of, shape_of
 from autograd.operation import Array
+
+# The work in one native call. Python regains control between calls, and so hears Ctrl-C.
+_WORK_AT_ONCE = 200_000_000
+_MOST_ROWS_AT_ONCE = 1 << 14
 
 
 class Loop:
     """`state, loss = step(state, settings, batch)`, compiled with the picking of each batch's rows.
 
     `state` and `settings` are containers of floats and arrays, and `data` is arrays with one row
-    for each sample. A `batch_size` of None gives each step all the data as it is.
+    for each sample. A `batch_size` of None gives each step all the data as it is. `descends` says
+    that the step is one of training, where a number too small to be normal may as well be 0.
 
     The attributes `state`, `settings` and `data` list those floats and arrays, as arrays on the
     loop's own memory. Write to them between runs; a run changes the state in place.
+    `steps_at_once` is the most that a run takes, which is a small fraction of a second's work.
     """
 
     def __init__(
@@ -32,8 +38,10 @@ class Loop:
         settings: Any,
         data: Any,
         batch_size: int | None = None,
-        most_steps: int = 1,
+        *,
+        descends: bool = False,
     ) -> None:
+        most_steps = 1 if batch_size is None else max(_MOST_ROWS_AT_ONCE // batch_size, 1)
         trace = Trace()
 
         def stand_ins(container: Any, name: str) -> tuple[Any, list[View]]:
@@ -41,7 +49,7 @@ class Loop:
             pairs = [trace.input(leaf, f"{name}{k}") for k, leaf in enumerate(leaves)]
             return layout.fill(node for node, _ in pairs), [port for _, port in pairs]
 
-        with without_collector(), tracing(), recording():
+        with without_collector(), standing_in():
             old, state_ports = stand_ins(state, "state")
             fixed, setting_ports = stand_ins(settings, "setting")
             batch, data_ports = stand_ins(data, "data")
@@ -57,8 +65,11 @@ class Loop:
             trace.write([*results, loss], [*state_ports, loss_port])
             program = trace.program()
             program.per_step, program.most_steps = {rows_port.array, loss_port.array}, most_steps
+            # The weights of a dead unit, and an optimiser's memory of them, decay for ever.
+            program.drops_subnormals = descends
             executable = Executable(program)
 
+        self.steps_at_once = min(max(_WORK_AT_ONCE // executable.work, 1), most_steps)
         self._run = executable.code.run
         self._frame = frame = Frame(executable)
         self.state, self.settings, self.data = (
@@ -87,8 +98,10 @@ class Loop:
     def run(self, rows: Array | None = None) -> Array:
         """Take a step for each row of `rows`, which names a batch's samples. Give their losses."""
         steps = 1 if rows is None else len(rows)
-        if not 0 < steps <= len(self._rows):
-            raise ValueError(f"This loop takes 1 to {len(self._rows)} steps at once, not {steps}.")
+        if not 0 < steps <= self.steps_at_once:
+            raise ValueError(
+                f"This loop takes 1 to {self.steps_at_once} steps at once, not {steps}."
+            )
         if rows is not None:
             self._rows[:steps] = rows
         self._frame.set_steps(steps)

@@ -88,10 +88,15 @@ class Lowering:
             condition, *choices = operands
             choices = [build.cast(view, dtype) for view in choices]
             return build.map(name, dtype, build.cast(condition, "?"), *choices)
+        if name.startswith("logical"):
+            if any(np.dtype(view.array.dtype).kind in "iu" for view in operands):
+                raise TraceError(
+                    "& and | compile only on conditions, not on the bits of integers. "
+                    "Write k % 2 for k & 1, or compare first, as in (k != 0) & (m != 0)."
+                )
+            return build.map(name, "?", *[build.cast(view, "?") for view in operands])
         if name in elementwise.TESTS:
-            common = "?" if name.startswith("logical") else np.result_type(*node.input_data).char
-            if common not in "fd" and not name.startswith("logical"):
-                common = "d"
+            common = "f" if np.result_type(*node.input_data) == np.float32 else "d"
             return build.map(name, "?", *[build.cast(view, common) for view in operands])
         if dtype not in "fd":
             return None

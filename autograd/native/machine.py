@@ -31,6 +31,10 @@ def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
+def is_x86() -> bool:
+    return "+sse2" in _processor()[1].split(",")
+
+
 def vectors_for(itemsize: int) -> Vectors:
     """The vector registers, for numbers of this many bytes."""
     features = _processor()[1].split(",")
@@ -38,7 +42,7 @@ def vectors_for(itemsize: int) -> Vectors:
         return Vectors(64 // itemsize, 32)
     if "+avx" in features:
         return Vectors(32 // itemsize, 16)
-    return Vectors(16 // itemsize, 16 if "+sse2" in features else 32)
+    return Vectors(16 // itemsize, 16 if is_x86() else 32)
 
 
 class MachineCode:

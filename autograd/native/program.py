@@ -127,6 +127,8 @@ class Program:
     # A program may run many times in a row. These ports have a separate entry for each run.
     per_step: set[Array] = field(default_factory=set)
     most_steps: int = 1
+    # Whether a result below the smallest normal number (1e-38 in float32) may become 0.
+    drops_subnormals: bool = False
 
     def __str__(self) -> str:
         names = {port: port.name for port in self.ports}

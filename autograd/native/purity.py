@@ -4,20 +4,45 @@ import dis
 import functools
 import sys
 import types
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 # Their functions depend on nothing but their arguments, apart from the names listed after.
 _PURE_PACKAGES = {
     "__future__", "_bisect", "_collections", "_functools", "_heapq", "_operator", "_warnings",
     "abc", "autograd", "bisect", "builtins", "cmath", "collections", "contextlib", "copy",
-    "dataclasses", "decimal", "enum", "fractions", "functools", "heapq", "itertools", "logging",
-    "math", "numbers", "numpy", "operator", "re", "statistics", "string", "types", "typing",
-    "warnings",
+    "dataclasses", "decimal", "enum", "fractions", "functools", "heapq", "itertools", "json",
+    "logging", "math", "numbers", "numpy", "operator", "pprint", "re", "statistics", "string",
+    "sys", "textwrap", "types", "typing", "warnings",
 }  # fmt: skip
+_PURE_PARTS = (
+    "scipy.constants", "scipy.linalg", "scipy.special", "scipy.stats._continuous_distns",
+    "scipy.stats._discrete_distns", "scipy.stats._distn_infrastructure",
+)  # fmt: skip
 IMPURE_NAMES = {
     "builtins": {"__import__", "eval", "exec", "globals", "input", "open"},
     "numpy": {"datetime64", "fromfile", "genfromtxt", "load", "loadtxt", "memmap", "random"},
+    "scipy": {"rvs"},
+    "sys": {"_getframe", "argv", "modules", "stdin"},
 }
+# A path never changes, but these methods look at the disk.
+DISK_METHODS = set(dir(Path)) - set(dir(PurePath))
+
+_OPERATORS = [
+    "add", "and", "floordiv", "lshift", "matmul", "mod", "mul", "or", "pow", "rshift", "sub",
+    "truediv", "xor",
+]  # fmt: skip
+_PROTOCOLS = [
+    "abs", "array", "array_function", "array_ufunc", "bool", "call", "contains", "copy",
+    "deepcopy", "delitem", "enter", "eq", "exit", "float", "ge", "get", "getattr", "getattribute",
+    "getitem", "gt", "hash", "index", "int", "invert", "iter", "le", "len", "lt", "missing", "ne",
+    "neg", "next", "pos", "reversed", "round", "setitem",
+]  # fmt: skip
+# Python calls these methods, though the code does not name them.
+IMPLICIT_METHODS = {f"__{side}{name}__" for name in _OPERATORS for side in ("", "r", "i")}
+IMPLICIT_METHODS |= {f"__{name}__" for name in _PROTOCOLS}
+CONSTRUCTORS = {"__init__", "__new__", "__post_init__"}
+
 # With one of these, code can read any attribute without naming it.
 _REFLECTION = {"__dict__", "asdict", "astuple", "attrgetter", "vars"}
 # What follows `getattr(x,` when the name is a bare string: the call, or a default.
@@ -29,6 +54,7 @@ class Mentions(NamedTuple):
 
     variables: set[str]  # global ones
     attributes: set[str]  # and strings, which may be given to getattr
+    optional: set[str]  # the attributes that may be missing, as in getattr(x, "lr", 0.1)
     imports: set[str]
     reflects: bool  # whether it can read attributes that it does not name
 
@@ -36,7 +62,9 @@ class Mentions(NamedTuple):
 @functools.lru_cache(maxsize=1024)
 def mentions(code: types.CodeType) -> Mentions:
     variables, imports = set(), set()
-    attributes = {text for text in code.co_consts if isinstance(text, str)}
+    strings = {text for text in code.co_consts if isinstance(text, str) and text.isidentifier()}
+    attributes = set(strings)
+    optional = strings if {"getattr", "hasattr"} & set(code.co_names) else set()
     instructions = list(dis.get_instructions(code))
     reflects = False
     for k, instruction in enumerate(instructions):
@@ -53,10 +81,11 @@ def mentions(code: types.CodeType) -> Mentions:
     for inner in [mentions(x) for x in code.co_consts if isinstance(x, types.CodeType)]:
         variables |= inner.variables
         attributes |= inner.attributes
+        optional |= inner.optional
         imports |= inner.imports
         reflects |= inner.reflects
     reflects |= not _REFLECTION.isdisjoint(variables | attributes)
-    return Mentions(variables, attributes, imports, reflects)
+    return Mentions(variables, attributes, optional, imports, reflects)
 
 
 def home_of(thing: Any) -> str:
@@ -76,7 +105,8 @@ def home_of(thing: Any) -> str:
 
 def is_pure(home: str) -> bool:
     """Whether a module's code need not be looked into."""
-    return home.partition(".")[0] in _PURE_PACKAGES and not home.startswith("numpy.random")
+    listed = home.partition(".")[0] in _PURE_PACKAGES or home.startswith(_PURE_PARTS)
+    return listed and not home.startswith("numpy.random")
 
 
 def has_hidden_state(thing: Any, home: str) -> bool:

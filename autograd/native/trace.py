@@ -3,16 +3,17 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from autograd.functions import constant
+from autograd.mode import TraceError, recording, tracing
 from autograd.native.lower import Lowering
 from autograd.native.program import Array, Program, View, whole, without_ones
 from autograd.native.translations import dtype_of
 from autograd.node import Node, data_of, next_serial, shape_of
-from autograd.tensor import constant_tensor
+from autograd.tensor import Tensor, constant_tensor
 
 
 @contextmanager
@@ -25,6 +26,39 @@ def without_collector() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def standing_in() -> Iterator[None]:
+    """Record every operation, and explain the errors that come of a node not being an array."""
+    try:
+        with tracing(), recording():
+            yield
+    except (TypeError, AttributeError) as error:
+        if not isinstance(error, TraceError):
+            error.add_note(
+                "To be compiled, the function ran with a Value for each float that it is given, "
+                "and a Tensor for each array. Use those as they are, not through np.asarray or "
+                "Tensor(x), and write array[k] as constant(array)[k]."
+            )
+        raise
+
+
+class _GivenArray(Tensor):
+    """On a NumPy array, `w -= step` changes the caller's. On a Tensor it would pass unseen."""
+
+    __slots__ = ()
+
+    def _in_place(self, other: object) -> NoReturn:
+        raise TraceError(
+            "The function changes an array among its arguments in place, which compiled code "
+            "would not do. Write w = w - step for w -= step, and return the new value."
+        )
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = __imod__ = __imatmul__ = _in_place
+
+
+_GivenArray.__name__ = "Tensor"  # in the messages that users see
 
 
 class Trace:
@@ -49,6 +83,8 @@ class Trace:
             node: Node = constant(data)
         else:
             node = constant_tensor(data if data.ndim else data[()])
+            if data.ndim:
+                node.__class__ = _GivenArray
         port = self.port(node, name)
         if 0 not in node.shape:
             self._lowering.views[node] = port

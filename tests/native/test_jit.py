@@ -3,6 +3,7 @@
 import gc
 import math
 import pickle
+import signal
 import weakref
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
@@ -235,3 +236,51 @@ def test_pickling_and_freeing():
     del fast
     gc.collect()
     assert gone() is None
+
+
+def test_the_bits_of_integers_and_masks_are_refused():
+    with pytest.raises(TraceError, match="k % 2"):
+        jit(lambda k: k & 1)(np.arange(4))
+    with pytest.raises(TraceError, match="mask"):
+        jit(np.sum)(np.ma.array([1.0, 2.0], mask=[0, 1]))
+
+
+def test_indexing_a_plain_array_by_an_argument_says_what_to_write():
+    table, rows = RNG.normal(size=(5, 2)), np.array([4, 0])
+    with pytest.raises(TypeError) as caught:
+        jit(lambda k: table[k])(rows)
+    assert "constant(array)[k]" in caught.value.__notes__[-1]
+    assert_same(jit(lambda k: ag.constant(table)[k])(rows), table[rows])
+
+
+def test_a_copy_of_an_argument_may_be_changed_in_place():
+    def f(x):
+        x = x.copy()
+        x -= 1
+        return x
+
+    check(f, (np.ones(3),), (np.zeros(3),))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_ctrl_c_just_before_a_call_to_numpy():
+    def f(x):
+        for _ in range(8):
+            x = np.sin(x)
+        return np.cumsum(x[:3])
+
+    def run_until_interrupted():
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.005)
+        while True:
+            fast(x)
+
+    fast, x = jit(f), np.ones(50_000)
+    fast(x)
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        for _ in range(5):
+            with pytest.raises(KeyboardInterrupt):
+                run_until_interrupted()
+    finally:
+        signal.signal(signal.SIGVTALRM, before)
+    assert_same(fast(x), f(x))

@@ -9,6 +9,7 @@ import pytest
 import autograd as ag
 import nn
 from autograd import Tensor, TraceError, Value, native
+from autograd.native import loop, machine
 
 X, Y = nn.datasets.moons(45, seed=0)
 LONG = {"epochs": 80, "batch_size": 1}  # long enough to be compiled by default
@@ -225,3 +226,88 @@ def test_a_primitive_in_the_model():
             return bump(super().forward(x))
 
     assert both_ways(Radial, True, epochs=3).compiled
+
+
+class AsksForArrays(Skip):
+    def forward(self, x):
+        return super().forward(2 * x if isinstance(x, np.ndarray) else x)
+
+
+class ReadsItsWeights(Skip):
+    def forward(self, x):
+        return super().forward(x) / np.abs(ag.data_of(self.out.weight)).max()
+
+
+@pytest.mark.parametrize("build", [AsksForArrays, ReadsItsWeights])
+def test_a_trace_that_differs_from_the_model_is_not_used(build):
+    assert "the model itself" in both_ways(build, None, tolerance=0, **LONG).eager_because
+    with pytest.raises(TraceError, match="the model itself"):
+        nn.anneal(build(), X, Y, compile=True)
+
+
+def test_noise_that_is_switched_off_compiles():
+    class Quiet(Noisy):
+        training = False
+
+        def forward(self, x):
+            return Skip.forward(self, x + self.rng.normal() if self.training else x)
+
+    assert both_ways(Quiet, True, epochs=2).compiled
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_callback_may_freeze_a_layer(compile):
+    model, seen = Skip(), []
+
+    def freeze(model, history):
+        model.hidden.weight.requires_grad = False
+        seen.append(model.hidden.weight.data.copy())
+
+    nn.fit(model, X, Y, epochs=3, callbacks=freeze, compile=compile)
+    np.testing.assert_array_equal(seen[0], seen[-1])
+
+
+class Unrolled(nn.Module):
+    """One weight, and much work."""
+
+    def __init__(self):
+        self.rate = Value(0.5)
+
+    def forward(self, x):
+        x = x[..., 0]
+        for _ in range(50):
+            x = x - 0.01 * self.rate * np.sin(x)
+        return x
+
+
+def test_the_default_counts_a_models_operations():
+    assert nn.fit(Unrolled(), X, Y, epochs=5, batch_size=1).compiled
+
+
+def test_a_native_call_is_bounded_by_its_work_and_not_by_the_weights():
+    def step(w, settings, x):
+        for _ in range(50):
+            x = np.sin(w * x)
+        return w, x.sum()
+
+    rows = np.ones((2, 10_000))
+    assert loop.Loop(step, 1.0, (), rows, 1).steps_at_once < 20
+    assert loop.Loop(step, 1.0, (), rows[:, :1], 1).steps_at_once > 1000
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_the_bar_moves_within_an_epoch(compile, monkeypatch, capsys):
+    monkeypatch.setattr(nn.history, "LONG_RUN", 0)
+    monkeypatch.setattr(loop, "_MOST_ROWS_AT_ONCE", 10)
+    both_ways(mlp, compile, epochs=1, batch_size=1, progress=True)
+    assert f"step {10 if compile else 1} of 45" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not machine.is_x86(), reason="other processors take subnormals at full speed")
+def test_decaying_weights_never_become_subnormal():
+    model = nn.Linear(2, 1, dtype=np.float32, seed=0)
+    options = {"optimizer": "sgd", "lr": 0.25, "l2": 1.0, "batch_size": 1, "compile": True}
+    nn.fit(model, np.zeros((135, 2)), np.zeros(135), epochs=1, **options)  # halved at each step
+    tiny = np.finfo(np.float32).tiny
+    assert all(w == 0 or abs(w) >= tiny for w in model.weight.data.ravel())
+    assert tiny / np.float32(4) > 0  # and the processor is left as it was
