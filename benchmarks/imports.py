@@ -2,18 +2,25 @@
 
 import subprocess
 import sys
+import time
 
 from harness import Contender, Table, main
 
+SCRIPT = """
+import time, numpy
+start = time.{clock}()
+import {modules}
+print(time.{clock}() - start)
+"""
+
 
 def in_fresh_process(modules):
-    script = f"""
-import time, numpy
-start = time.perf_counter()
-import {modules}
-print(time.perf_counter() - start)
-"""
-    return lambda: float(subprocess.check_output([sys.executable, "-c", script]))
+    def run(clock=time.perf_counter):
+        script = SCRIPT.format(modules=modules, clock=clock.__name__)
+        # -E ignores PYTHONDONTWRITEBYTECODE: an installed package has its bytecode.
+        return float(subprocess.check_output([sys.executable, "-E", "-c", script]))
+
+    return run
 
 
 if __name__ == "__main__":
@@ -21,4 +28,4 @@ if __name__ == "__main__":
         f"`import {names}`": {"modules": names} for names in ("autograd", "autograd, nn", "viz")
     }
     contenders = [Contender("chalkgrad", in_fresh_process)]
-    main(Table("After NumPy", cases, contenders, tolerance=None, measure=lambda run, _: run()))
+    main(Table("After NumPy", cases, contenders, tolerance=None, measure=lambda run, c: run(c)))

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import dask
 import joblib
 import numpy as np
 import pytest
@@ -19,6 +20,8 @@ def client():
     loopback = {"host": "127.0.0.1", "dashboard_address": None}
     no_pages = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
+        # Or the cluster would retire a worker that happens to be down again 15 s after a death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=no_pages, **loopback) as c,
         Client(c) as client,
     ):
