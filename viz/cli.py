@@ -16,11 +16,13 @@ from typing import NoReturn
 import viz
 from autograd import Explanation, Paths, Value, explain
 from viz import demo
+from viz.files import save_as
 from viz.formula import read_formula
 from viz.formula.parser import FUNCTIONS
 
 _WALKTHROUGHS = (".html", ".pdf", ".gif")
 _PICTURES = (".svg", ".png", ".dot")
+_DOCUMENTS = (".tex",)
 _WORKSHEETS = (".pdf", ".html")
 _DEFAULT_WORKSHEET = Path("worksheet.pdf")
 
@@ -56,8 +58,8 @@ def _parser() -> argparse.ArgumentParser:
     add("words", nargs="+", metavar="FORMULA", help="the formula in quotes, then values: a=2")
     add(
         "-o", "--out", action="append", type=Path, default=[], metavar="FILE",
-        help="write a walkthrough (.html), slides (.pdf), an animation (.gif) or the graph "
-        "(.svg, .png, .dot); may be repeated",
+        help="write a walkthrough (.html), slides (.pdf), an animation (.gif), the graph "
+        "(.svg, .png, .dot) or the solution (.tex); may be repeated",
     )  # fmt: skip
     add("--worksheet", action="store_true", help="write an exercise with its answer key instead")
     add("--lr", type=float, metavar="RATE", help="end with a step of gradient descent")
@@ -98,7 +100,7 @@ def _files(options: argparse.Namespace) -> list[Path]:
         if _DEFAULT_WORKSHEET.exists():  # nobody asked for this one to be overwritten
             raise ValueError(f"{_DEFAULT_WORKSHEET} exists already. Name the file with -o.")
         return [_DEFAULT_WORKSHEET]
-    endings = _WORKSHEETS if options.worksheet else _WALKTHROUGHS + _PICTURES
+    endings = _WORKSHEETS if options.worksheet else _WALKTHROUGHS + _PICTURES + _DOCUMENTS
     for file in files:
         if file.suffix.lower() not in endings:
             what = "a worksheet as " if options.worksheet else ""
@@ -106,9 +108,11 @@ def _files(options: argparse.Namespace) -> list[Path]:
     return files
 
 
-def _write(result: Value, file: Path, options: argparse.Namespace) -> Path:
+def _write(result: Value, solution: Explanation, file: Path, options: argparse.Namespace) -> Path:
     if options.worksheet:
         return viz.worksheet(result, names={}, lr=options.lr, digits=options.digits).save(file)
+    if file.suffix.lower() in _DOCUMENTS:
+        return save_as(file, {".tex": solution.latex_document})
     if file.suffix.lower() in _WALKTHROUGHS:
         return viz.backprop(result, names={}, lr=options.lr, digits=options.digits).save(file)
     return viz.draw(result, names={}, digits=options.digits).save(file)
@@ -130,7 +134,7 @@ def _explain(options: argparse.Namespace) -> None:
     if lost := [term for term in solution.terms if not math.isfinite(term.data)]:
         print(f"Note: {lost[0].name} is not a finite number at these values.", file=sys.stderr)
     formula.result.backward()
-    written = [_write(formula.result, file, options) for file in files]
+    written = [_write(formula.result, solution, file, options) for file in files]
     print("\n\n".join(part.latex() if options.latex else str(part) for part in parts))
     sys.stdout.flush()
     for file in written:

@@ -5,6 +5,9 @@ parameters, each weighted sum that uses them, and the activation that follows.
 """
 
 from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
 
 from autograd import ops
 from autograd.node import Group, Node
@@ -75,6 +78,7 @@ class Network:
                 members[home].append(term)
         names: dict[Term, str] = {}
         given: set[str] = set()  # a layer that runs again has these names only the first time
+        samples: dict[str, Any] = {}  # another network may have other inputs
         for (group, stage), terms in members.items():
             results = [x for x in terms if x.op is not None and x not in self.weights]
             inputs = [x for term in results for x in term.inputs]
@@ -87,7 +91,9 @@ class Network:
             # Each neuron has its own copy of a plain input, and all get the same name.
             for term in (x for x in inputs if x in self.plain_inputs and stage == 1):
                 number = str(self.plain_inputs[term][2] + 1).translate(TO_SUBSCRIPT)
-                names[term] = "X" if term.shape else f"x{number}"
+                name = "X" if term.shape else f"x{number}"
+                if np.array_equal(samples.setdefault(name, term.data), term.data):
+                    names[term] = name
         return names
 
 

@@ -26,7 +26,12 @@ def test_it_prints_the_worked_solution_and_writes_nothing(capsys, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "start"),
-    [("steps.html", b"<!doctype html"), ("slides.pdf", b"%pdf"), ("new/graph.svg", b"<svg")],
+    [
+        ("steps.html", b"<!doctype html"),
+        ("slides.pdf", b"%pdf"),
+        ("a.tex", b"\\documentclass"),
+        ("new/graph.svg", b"<svg"),
+    ],
 )
 def test_the_ending_chooses_what_is_written(name, start, capsys, tmp_path):
     assert main([*EXAMPLE, "-o", name]) == 0

@@ -207,3 +207,32 @@ def test_a_constant_has_a_forward_pass_only():
 def test_wrong_use_is_explained(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(Value(1.0) * constant(2.0, "k"))
+
+
+def test_the_working_has_no_idle_stages():
+    x = Value(3.0)
+    y = x**2
+    assert [str(step) for step in explain(y / 4).steps] == [
+        "∂L/∂y += ∂L/∂L · ∂L/∂y = 1 · 0.25 = 0.25",
+        "∂L/∂x += ∂L/∂y · ∂y/∂x = ∂L/∂y · 2 · x = 0.25 · 2 · 3 = 0.25 · 6 = 1.5",
+    ]
+    assert explain(y).steps[0].numbers.text == "1 · 2 · 3 = 6"
+
+
+def test_zero_times_infinity_gives_its_reason():
+    last = explain(Value(0.0).sqrt() * 0).steps[-1]
+    assert str(last).endswith("0 · inf = 0  (no gradient arrives, so none leaves)")
+
+
+def test_the_zero_that_starts_a_sum_is_left_out_unless_it_has_a_name():
+    a, b = Value(1.0), Value(2.0)
+    assert [step.symbols.text for step in explain(sum([a, b])).forward] == ["L = a + b"]
+    kept = 0 + a
+    assert explain(kept * b).forward[0].symbols.text == "kept = 0 + a"
+
+
+def test_a_graph_past_the_limit_is_refused():
+    x = Value(1.0)
+    wide = [ag.weighted_sum([x] * 5000, [x] * 5000, 0.0) for _ in range(101)]
+    with pytest.raises(ValueError, match=r"1,010,\d+ edges.*stop at 1,000,000"):
+        explain(sum(wide))

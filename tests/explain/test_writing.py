@@ -2,11 +2,14 @@
 
 import math
 import re
+import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+import nn
 from autograd import Value, explain, format_number, variable_names
 
 
@@ -71,6 +74,7 @@ def test_long_lists_and_a_notebooks_history_give_no_names():
         ("θ₂", r"\theta_{2}"),
         ("ŷ", r"\hat{y}"),
         ("w⁽¹⁾₂₃", "w_{23}^{(1)}"),
+        ("ℓ₂", r"\ell_{2}"),
         ("loss", r"\mathrm{loss}"),
         ("y_true", r"\text{y}\_\text{true}"),
         ("가중치", r"\text{가중치}"),
@@ -103,3 +107,32 @@ def test_importing_autograd_loads_neither_explain_nor_gradcheck():
     assert "autograd.value" in loaded
     assert "autograd.worked" not in loaded
     assert "autograd.checking" not in loaded
+
+
+def test_a_network_has_the_names_of_a_lecture():
+    model = nn.MLP(2, [2, 1], activation="sigmoid", seed=0)
+    printed = str(explain(model([1.0, 0.5]) ** 2))
+    assert "h⁽¹⁾₂ = σ(a⁽¹⁾₂)" in printed and "= w⁽¹⁾₂₁ · x₁" in printed
+    assert printed.count("  x₂ = 0.5") == 1
+
+
+def test_different_inputs_do_not_share_a_name():
+    first, second = nn.MLP(1, [1], seed=0), nn.MLP(1, [1], seed=1)
+    terms = explain(first([2.0]) * second([3.0])).terms
+    assert [term.data for term in terms if term.name == "x₁"] == [2]
+
+
+def test_a_transposed_name_has_no_double_superscript():
+    model = nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(3, 1))
+    assert "{W^{(1)}}^" in explain(model(np.ones((5, 2))).sum()).forward[0].latex()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex (texlive-latex-base)")
+def test_the_document_compiles_and_fits_its_pages(tmp_path):
+    labels = [*"ςΑϕℓé∂_$%#&^~{}\\", "w₁′", 'say "hi"', "<a> <b>", "x̄", "Wᵀ", "x²"]
+    model = nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(3, 1))
+    L = model(np.ones((2, 2))).sum() + sum(Value(-1.5, label=x).sigmoid() ** 2 for x in labels)
+    (tmp_path / "a.tex").write_text(explain(L, lr=0.1).latex_document(), encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "a.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0 and b"Overfull" not in run.stdout, run.stdout

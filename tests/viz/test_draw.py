@@ -246,3 +246,19 @@ def test_a_constant_can_be_drawn():
 def test_wrong_use(call, error, words):
     with pytest.raises(error, match=words):
         call(graphs.formula())
+
+
+def test_a_primitive_does_not_borrow_the_look_of_its_namesake():
+    square = primitive("square", lambda x: x**2 + 1, lambda g, out, x: g * 2 * x)
+    add = primitive("add", lambda x, y: x + 2 * y, lambda g, *_: g, lambda g, *_: 2 * g)
+    a, b = Value(1.0), Value(2.0)
+    shown = set(texts(viz.draw(square(add(b, a))).svg))
+    assert {"square", "add", "(b, a)"} <= shown and not {"( )²", "+"} & shown
+
+
+def test_a_factor_of_zero_is_marked_only_if_it_starves_a_variable():
+    p, y = Value(0.3).sigmoid(), 1
+    L = -(y * p.log() + (1 - y) * (1 - p).log())
+    assert cells(drawn_after_backward(L).svg, "tag") == {}
+    lost = Value(0.3).tanh() * 0
+    assert cells(drawn_after_backward(lost + p).svg, "tag") == {"lost": ["gradient dies here"]}

@@ -147,3 +147,38 @@ def test_no_card_overlaps_another_and_no_link_crosses_one(seed):
 def test_networks_have_no_overlaps(detail, direction):
     L = nn.cross_entropy(nn.MLP(2, [3, 2], output="softmax", seed=1)([1.0, 2.0]), 1)
     check_layout(Scene(explain(L, lr=0.1), detail), direction, derivatives=direction == "TB")
+
+
+@pytest.mark.parametrize("derivatives", [False, True])
+def test_a_shared_operand_keeps_its_place_and_nothing_crosses(derivatives):
+    a, b, c = Value(2.0), Value(-3.0), Value(10.0)
+    e = a * b
+    d = e + c
+    scene = Scene(explain((d - a) ** 2 / 4, lr=0.1), "auto")
+    drawing = Drawing(Story(scene, derivatives).script, "LR", (1200, 400))
+    top = {card.title: drawing.rect_of(card).y for card in scene.cards}
+    assert top["a"] < top["b"] and top["e"] < top["c"]
+    curves = {(x.source.title, x.target.title): c for x, c in drawing._layout.curves.items()}
+    assert curves["a", "e"][-1][1] < curves["b", "e"][-1][1]
+    assert curves["a", "u₁"][-1][1] < curves["d", "u₁"][-1][1]  # it goes over the top
+
+
+def test_a_labelled_link_leaves_a_tagged_leaf_without_a_kink():
+    w, x = Value(2.0), autograd.constant(3.0)
+    scene = Scene(explain((w * x).tanh(), lr=0.1), "auto")
+    layout = Drawing(Story(scene, derivatives=True).script, "LR", (900, 400))._layout
+    [link] = [link for link in scene.links if link.source.title == "w"]
+    assert layout.labels[link][1] == pytest.approx(layout.curves[link][0][1])
+
+
+def test_the_errors_of_a_few_rows_fold_together():
+    model = nn.MLP(2, [3, 1], seed=0)
+    L = sum((model([k, 1.0]) - k) ** 2 for k in range(3))
+    assert "repeated step" in viz.draw(L).notes[0]
+
+
+def test_a_tall_layer_has_wide_tables_on_a_slide():
+    scene = Scene(explain(nn.MLP(2, [4, 1], activation="tanh", seed=0)([1.0, 2.0])), "neuron")
+    script = Story(scene, derivatives=False).script
+    on_slide, on_poster = (Drawing(script, "LR", (930, height)).at(0) for height in (350, 2000))
+    assert on_slide.height < 0.8 * on_poster.height

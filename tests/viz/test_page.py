@@ -195,3 +195,10 @@ def test_a_real_notebook(open_page):
     # An untrusted notebook removes frames and styles.
     stripped = re.sub(r"<(iframe|style).*?</\1>", "", outputs[1], flags=re.DOTALL)
     assert open_page(stripped).locator("img").evaluate("image => image.naturalWidth") > 100
+
+
+def test_a_tall_graph_has_its_working_beside_it(open_page):
+    page = open_page(viz.backprop(graphs.formula(), direction="TB").html)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    stage, panel = (page.locator(part).bounding_box() for part in ("#stage", "#panel"))
+    assert stage["height"] > 550 and panel["x"] >= stage["x"] + stage["width"] - 1

@@ -45,6 +45,10 @@ class Card:
         return len(self.part.terms) > 1
 
     @property
+    def is_variable(self) -> bool:
+        return not self.part.computed and not self.is_quiet
+
+    @property
     def is_quiet(self) -> bool:
         """Constants stay in the background."""
         return not self.part.computed and not any(row.requires_grad for row in self.rows)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from viz.canvas.shapes import Box, Canvas, Group, Rect, Shape, Text, around, arrow
 from viz.graph.cards import Card
 from viz.graph.faces import Face, chip, chip_size
-from viz.graph.layout import Direction, lay_out
+from viz.graph.layout import Direction, Layout, lay_out
+from viz.graph.scene import Scene
 from viz.graph.script import FOREVER, Script, Spotlight
 from viz.graph.slots import Size
 from viz.theme import Colour
@@ -33,11 +35,21 @@ class Drawing:
             raise ValueError(
                 f"direction is 'LR' (left to right) or 'TB' (top to bottom), not {direction!r}."
             )
-        self.script, scene = script, script.scene
-        self._faces = {card: Face(card, script, direction, blank) for card in scene.cards}
-        footprints = {card: face.footprint for card, face in self._faces.items()}
+        self.script, self.direction, scene = script, direction, script.scene
         labels = {link: chip_size(text) for link, (_, text) in script.labels.items()}
-        self._layout = lay_out(scene, footprints, labels, direction, room)
+
+        def arranged(wide: set[Card]) -> tuple[dict[Card, Face], Layout]:
+            faces = {x: Face(x, script, direction, blank, x in wide) for x in scene.cards}
+            footprints = {card: face.footprint for card, face in faces.items()}
+            return faces, lay_out(scene, footprints, labels, direction, room)
+
+        self._faces, self._layout = arranged(set())
+        # A layer of neurons is tall and a slide is wide, so try their tables in two halves.
+        stacked = _stacked_neurons(scene)
+        if stacked and self._layout.bounds.height > room[1]:
+            faces, layout = arranged(stacked)
+            if layout.scale_to_fit(room) > 1.1 * self._layout.scale_to_fit(room):
+                self._faces, self._layout = faces, layout
         self._bounds = self._layout.bounds.grown(_MARGIN)
         self.number = {card: index for index, card in enumerate(scene.cards)}
         layers = [self._ground, self._cards, self._lights, self._writing, self._labels]
@@ -121,3 +133,10 @@ class Drawing:
         for link, (start, text) in self.script.labels.items():
             shapes = chip(*self._layout.labels[link], text, "local")
             yield Piece(Group(shapes, data={"role": "local"}), start)
+
+
+def _stacked_neurons(scene: Scene) -> set[Card]:
+    """The folded neurons of the layers that have nearly as many as the largest."""
+    neurons = [card for card in scene.cards if card.part.kind == "neuron"]
+    sizes = Counter(card.cluster for card in neurons)
+    return {card for card in neurons if 2 * sizes[card.cluster] > max(sizes.values())}

@@ -5,9 +5,10 @@ A card with several rows is a table, with values and gradients in columns.
 
 from __future__ import annotations
 
+import math
 from typing import Literal, NamedTuple
 
-from viz.canvas.shapes import Box, Rect, Shape, Text
+from viz.canvas.shapes import Box, Point, Rect, Shape, Text
 from viz.canvas.text import shorten, width, wrap
 from viz.graph.cards import Card, Row
 from viz.graph.layout import Direction
@@ -44,8 +45,11 @@ class Face:
     Positions are relative to the top left corner of its body.
     """
 
-    def __init__(self, card: Card, script: Script, direction: Direction, blank: bool) -> None:
-        """With `blank`, cells are large enough to write in by hand."""
+    def __init__(
+        self, card: Card, script: Script, direction: Direction, blank: bool, wide: bool
+    ) -> None:
+        """With `blank`, cells are large enough to write in. With `wide`, a table has two halves."""
+        self._blocks = 2 if wide else 1
         self.card, self.upright = card, direction == "TB"
         self.tags = script.tags.get(card, [])
         self.topics = list(dict.fromkeys(tag.topic for tag in self.tags))
@@ -84,22 +88,33 @@ class Face:
         return inner + 2 * _RIM, y - 2 + _RIM
 
     def _table(self, script: Script, y: float, least_width: float) -> tuple[float, float]:
-        rows = [self._cells(script, row) for row in self.card.rows]
-        labels = [_row_label(row) for row in self.card.rows]
+        rows = self.card.rows
+        height = math.ceil(len(rows) / self._blocks)
+        right = 0.0
+        for first in range(0, len(rows), height):
+            right = self._block(script, rows[first : first + height], (right, y), least_width)
+            least_width = 0
+        return right, y + height * (self._least[1] + 2) - 2 + _RIM
+
+    def _block(self, script: Script, rows: list[Row], corner: Point, least_width: float) -> float:
+        """Place rows of a label, a value and a gradient, and return where they end on the right."""
+        cells = [self._cells(script, row) for row in rows]
+        labels = [_row_label(row) for row in rows]
         columns = [
-            max(fields[k].rect.width for fields in rows if k < len(fields))
-            for k in range(max(map(len, rows)))
+            max(fields[k].rect.width for fields in cells if k < len(fields))
+            for k in range(max(map(len, cells)))
         ]
         cells_width = sum(columns) + 2 * len(columns) - 2 + _RIM
-        left = max(max(width(x, _ENTRY_SIZE) for x in labels) + 20, least_width - cells_width)
-        for label, fields in zip(labels, rows, strict=True):
+        left, y = corner
+        left += max(max(width(x, _ENTRY_SIZE) for x in labels) + 20, least_width - cells_width)
+        for label, fields in zip(labels, cells, strict=True):
             height, x = self._least[1], left
             self.labels.append(Text(left - 7, y + height / 2, label, _ENTRY_SIZE, anchor="end"))
             for field, column in zip(fields, columns, strict=False):
                 self.fields.append(field._replace(rect=Rect(x, y, column, height)))
                 x += column + 2
             y += height + 2
-        return left + cells_width, y - 2 + _RIM
+        return left + cells_width
 
     def _place_badge(self) -> Rect | None:
         if not self.card.badge:

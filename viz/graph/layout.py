@@ -18,6 +18,7 @@ from autograd import Group
 from viz.canvas.shapes import Point, Rect, around
 from viz.graph.cards import Card
 from viz.graph.curves import curves_through
+from viz.graph.ordering import put_in_order, space_across, straighten
 from viz.graph.scene import Link, Scene
 from viz.graph.slots import (
     Column,
@@ -25,9 +26,7 @@ from viz.graph.slots import (
     Size,
     Slot,
     card_slots,
-    put_in_order,
     routes_between,
-    space_across,
 )
 
 Direction: TypeAlias = Literal["LR", "TB"]
@@ -50,6 +49,10 @@ class Layout:
         labels = [Rect(x, y, 0, 0).grown(10) for x, y in self.labels.values()]
         return around([*self.cards.values(), *self.clusters.values(), *points, *labels])
 
+    def scale_to_fit(self, room: Size) -> float:
+        bounds = self.bounds
+        return min(room[0] / bounds.width, room[1] / bounds.height)
+
 
 def lay_out(
     scene: Scene,
@@ -69,6 +72,7 @@ def lay_out(
     numbered = [slot for card, slot in cards.items() if card.part.kind in ("neuron", "input")]
     for index in {slot.column for slot in numbered}:
         put_in_order(columns[index], numbered)
+    straighten(columns, routes)
     _set_gaps(columns, routes, spaced=bool(labels), upright=upright)
     rows = [columns] if upright else _best_rows(columns, routes, room)
     extents = _place_rows(rows)
@@ -124,20 +128,20 @@ def _best_rows(
     columns: list[Column], routes: Mapping[Link, list[Slot]], room: Size
 ) -> list[list[Column]]:
     """Wrap the columns like words, where few links cross, if that makes the graph much larger."""
-    crossing: dict[int, set[Slot]] = defaultdict(set)
+    crossing: dict[int, set[tuple[Slot, Slot]]] = defaultdict(set)
     for way in routes.values():
         for start, end in pairwise(way):
-            crossing[end.column].add(start)
+            crossing[end.column].add((start, end))
     clusters = [{slot.cluster for slot in column.slots} - {None} for column in columns]
     breaks = [
         index
-        for index, starts in sorted(crossing.items())
-        if len(starts) <= 3 and not clusters[index - 1] & clusters[index]
+        for index, hops in sorted(crossing.items())
+        if len(hops) <= 3 and not clusters[index - 1] & clusters[index]
     ]
     ends = list(accumulate(column.gap + column.length for column in columns))
 
     def awkwardness(goal: float, index: int) -> float:
-        return abs(ends[index - 1] - goal) + sum(100 + 150 * s.is_leaf for s in crossing[index])
+        return abs(ends[index - 1] - goal) + sum(100 + 150 * s.is_leaf for s, _ in crossing[index])
 
     def wrapped(count: int) -> list[list[Column]]:
         goals = [ends[-1] * k / count for k in range(1, count)]

@@ -92,6 +92,5 @@ def _fault(data: Any) -> str:
 def _where(card: Card, term: Term, scene: Scene) -> str:
     if not card.is_folded or card.part.group is not None:
         return "here"
-    return "at " + shorten(
-        scene.explanation.forward_step(term).symbols.text if term.op else term.name, 36
-    )
+    what = scene.explanation.forward_step(term).symbols.text if term.op else term.name
+    return f"at {shorten(what, 36)}"

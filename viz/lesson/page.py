@@ -49,7 +49,9 @@ def page(story: Story, drawing: Drawing, recording: Recording | None) -> str:
         f"Backpropagation from {shorten(story.root.name, 60)}",
         tools=f'<div id="key">{key}</div>'
         '<button id="quiz" aria-pressed="false" title="Quiz (Q)">Quiz</button>',
-        body=Template(player.asset("walkthrough.html")).substitute(graph=graph),
+        body=Template(player.asset("walkthrough.html")).substitute(
+            graph=graph, direction=drawing.direction
+        ),
         style=player.asset("walkthrough.css"),
         script=player.asset("camera.js") + player.asset("walkthrough.js"),
         data={

@@ -13,7 +13,7 @@ WIDTH, HEIGHT = 960, 540
 STAGE = Rect(14, 44, WIDTH - 28, 350)
 _PANEL = Rect(0, STAGE.bottom + 2, WIDTH, HEIGHT - STAGE.bottom - 2)
 _MARGIN = 28
-_SMALLEST_SCALE, _CLOSE_UP, _LARGEST_SCALE = 0.62, 0.8, 1.7
+_SMALLEST_SCALE, _CLOSE_UP, _LARGEST_SCALE = 0.66, 0.95, 1.7
 _PHASES: dict[str, tuple[str, Colour]] = {
     "forward": ("Forward", "value"),
     "backward": ("Backward", "gradient"),
@@ -29,8 +29,10 @@ def slides(story: Story, drawing: Drawing, recording: Recording | None) -> list[
         view = _view(graph, drawing.focus(index), view)
         shapes: list[Shape] = [graph.centred_in(STAGE, _LARGEST_SCALE)]
         if view is not None:
-            x, y = STAGE.x - _CLOSE_UP * view.x, STAGE.y - _CLOSE_UP * view.y
-            shapes = [Group(graph.shapes, x, y, _CLOSE_UP)]
+            scale = STAGE.width / view.width
+            shapes = [
+                Group(graph.shapes, STAGE.x - scale * view.x, STAGE.y - scale * view.y, scale)
+            ]
         shapes += _heading(frame, index, len(story.frames))
         shapes += _panel(frame, story, recording)
         if view is not None:
@@ -41,13 +43,15 @@ def slides(story: Story, drawing: Drawing, recording: Recording | None) -> list[
 
 def _view(graph: Canvas, focus: Rect | None, last: Rect | None) -> Rect | None:
     """The part to show close up, if the whole is too small to read. It moves only when it must."""
-    width, height = STAGE.width / _CLOSE_UP, STAGE.height / _CLOSE_UP
-    if focus is None or graph.scale_to_fit(STAGE.width, STAGE.height) >= _SMALLEST_SCALE:
+    whole_scale = graph.scale_to_fit(STAGE.width, STAGE.height)
+    if focus is None or whole_scale >= _SMALLEST_SCALE:
         return None
     focus = focus.grown(26)
-    if focus.width > width + 52 or focus.height > height + 52:
+    scale = min(_CLOSE_UP, STAGE.width / focus.width, STAGE.height / focus.height)
+    if scale < 1.1 * whole_scale:
         return None
-    if last is not None and last.holds(focus):
+    width, height = STAGE.width / scale, STAGE.height / scale
+    if last is not None and last.holds(focus) and last.width <= 1.2 * width:
         return last
 
     def start(middle: float, length: float, whole: float) -> float:
@@ -65,7 +69,7 @@ def _map(drawing: Drawing, graph: Canvas, view: Rect) -> list[Shape]:
     """The whole graph in miniature, with a frame around the part that is shown."""
     marks: list[Shape] = [Box(view, "value-tint")]
     marks += [Box(drawing.rect_of(card), "line") for card in drawing.script.scene.cards]
-    return [Canvas(graph.width, graph.height, marks).centred_in(Rect(WIDTH - 178, 5, 90, 34), 1)]
+    return [Canvas(graph.width, graph.height, marks).centred_in(Rect(WIDTH - 190, 5, 90, 34), 1)]
 
 
 def _heading(frame: Frame, index: int, total: int) -> list[Shape]:
@@ -74,7 +78,7 @@ def _heading(frame: Frame, index: int, total: int) -> list[Shape]:
     return [
         Box(Rect(0, 0, WIDTH, STAGE.y), "paper"),
         Text(_MARGIN, 24, phase, 18, colour, "start", bold=True),
-        Text(left, 24, clipped(frame.title, 18, WIDTH - left - 185), 18, anchor="start"),
+        Text(left, 24, clipped(frame.title, 18, WIDTH - left - 197), 18, anchor="start"),
         Text(WIDTH - _MARGIN, 24, f"{index + 1} / {total}", 12, "muted", "end"),
     ]
 
