@@ -12,6 +12,7 @@ from viz.theme import Colour
 WIDTH, HEIGHT = 960, 540
 STAGE = Rect(14, 44, WIDTH - 28, 350)
 _PANEL = Rect(0, STAGE.bottom + 2, WIDTH, HEIGHT - STAGE.bottom - 2)
+_BLEED = 2  # past the edge of the page, where a close-up would otherwise peep out
 _MARGIN = 28
 _SMALLEST_SCALE, _CLOSE_UP, _LARGEST_SCALE = 0.66, 0.95, 1.7
 _PHASES: dict[str, tuple[str, Colour]] = {
@@ -76,7 +77,7 @@ def _heading(frame: Frame, index: int, total: int) -> list[Shape]:
     phase, colour = _PHASES[frame.phase]
     left = _MARGIN + width(phase, 18, bold=True) + 14
     return [
-        Box(Rect(0, 0, WIDTH, STAGE.y), "paper"),
+        Box(Rect(0, -_BLEED, WIDTH, STAGE.y).grown(_BLEED), "paper"),
         Text(_MARGIN, 24, phase, 18, colour, "start", bold=True),
         Text(left, 24, clipped(frame.title, 18, WIDTH - left - 197), 18, anchor="start"),
         Text(WIDTH - _MARGIN, 24, f"{index + 1} / {total}", 12, "muted", "end"),
@@ -89,7 +90,7 @@ def _panel(frame: Frame, story: Story, recording: Recording | None) -> list[Shap
     height = _PANEL.height - 34 - 19 * max(len(notes), 1)
     working = fitted(frame.lines, 24, room, height)
     top = _PANEL.y + 6
-    shapes: list[Shape] = [Box(_PANEL, "panel")]
+    shapes: list[Shape] = [Box(_PANEL.grown(_BLEED).moved(0, _BLEED), "panel")]
     shapes.append(Group(working.shapes, _MARGIN, top + (height - working.height) / 2))
     for index, note in enumerate(notes):
         shapes.append(Text(_MARGIN, top + height + 9 + 19 * index, note, 14.5, "muted", "start"))
