@@ -17,13 +17,15 @@ PLATFORMS = {  # uv's name, and pip's tags. On macOS, a tag stands for the earli
     "aarch64-pc-windows-msvc": ["win_arm64"],
     "aarch64-manylinux_2_28": [f"manylinux_2_{glibc}_aarch64" for glibc in range(17, 29)],
 }
+NO_DASK = ("aarch64-pc-windows-msvc", "3.11")  # it needs PyYAML, which has no wheel there
 
 
 def missing_wheel(platform: str, python: str, folder: Path) -> str | None:
     """pip's complaint, if it has one."""
     pins = folder / "pins.txt"
     pins.unlink(missing_ok=True)
-    choose = ["uv", "pip", "compile", PROJECT, "--quiet", "--all-extras", "--output-file", pins]
+    extras = "--extra=sklearn" if (platform, python) == NO_DASK else "--all-extras"
+    choose = ["uv", "pip", "compile", PROJECT, "--quiet", extras, "--output-file", pins]
     subprocess.run([*choose, "--python-platform", platform, "--python-version", python], check=True)
     fetch = ["pip", "download", "--no-deps", "--only-binary=:all:", "-r", pins, "--dest", folder]
     target = ["--python-version", python, *[f"--platform={tag}" for tag in PLATFORMS[platform]]]

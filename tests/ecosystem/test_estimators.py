@@ -119,7 +119,9 @@ def test_epochs_of_partial_fit_add_up_to_a_fit():
 
 def test_the_trained_model_can_be_drawn_and_saved(tmp_path):
     classifier = MLPClassifier(**QUICK).fit(X, PETS)
-    assert viz.draw(classifier.model_(X[:4]).sum()).save(tmp_path / "graph.svg").exists()
+    assert "dog" in viz.boundary(classifier.model_, X, PETS).save(tmp_path / "b.svg").read_text(
+        "utf-8"
+    )
     loaded = nn.load(nn.save(classifier.model_, tmp_path / "model"))
     assert np.array_equal(loaded.predict(X).ravel() > 0, classifier.predict(X) == "dog")
 
