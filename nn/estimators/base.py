@@ -128,8 +128,8 @@ class BaseMLP(BaseEstimator):  # type: ignore[misc]
 
     def _prepare(self, X: Any, y: Any, weights: Any, afresh: bool, classes: Any = None) -> Batch:
         """Check the data, and make the model if a new one is due."""
-        if afresh and hasattr(self, "model_"):
-            del self.model_  # so that a failure leaves nothing half fitted
+        if afresh:
+            self.__dict__.pop("model_", None)  # so that a failure leaves nothing half fitted
         X, y = validate_data(self, X, y, multi_output=True, reset=afresh, **_INPUT)
         X = _dense(X)
         targets, outputs = self._targets(_dense(y), afresh, classes)
