@@ -117,8 +117,9 @@ class Progress:
             from tqdm import tqdm
 
             self.bar = tqdm(total=self.total, initial=done, unit=self.unit)
-        self.bar.update(done - self.bar.n)
-        self.bar.set_postfix_str(text)
+        self.bar.set_postfix_str(text, refresh=False)
+        if not self.bar.update(done - self.bar.n):  # tqdm draws only for a count that has moved
+            self.bar.refresh()
 
     def __enter__(self) -> Progress:
         return self

@@ -1,5 +1,6 @@
 """Loops over axes, and the loads and stores inside them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -53,6 +54,11 @@ class Axis(NamedTuple):
     positions: int
     spacing: int = 1  # the lanes, if it goes a vector at a time
     tile: int = 1  # the positions that are handled together
+
+
+def rounds(axes: Sequence[Axis]) -> int:
+    """How many points nested loops over these axes visit."""
+    return math.prod([axis.positions for axis in axes])
 
 
 def tiles(

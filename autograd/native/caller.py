@@ -2,7 +2,17 @@
 
 Compiled code often takes a microsecond, and a general routine for unpacking arguments would take
 ten. So each specialisation gets its own straight-line function: check the arguments and the
-guards, copy the inputs in, run, and copy the results out.
+guards, copy the inputs in, run, and copy the results out. For `rate * x` it is, in short:
+
+    def call(*args, **kwargs):
+        if not (len(args) == 1): return on_mismatch(args, kwargs)
+        args_0, = args
+        if not (type(args_0) is float): return on_mismatch(args, kwargs)
+        if not (its_globals.get("rate") is the_rate_traced): return on_mismatch(args, kwargs)
+        pack(block, args_0)
+        run(address)
+        failed, r0 = unpack(block)
+        return r0
 """
 
 import struct
@@ -83,8 +93,9 @@ class CallerWriter:
 
     def _take_container(self, variable: str, layout: Layout, leaves: Any) -> None:
         assert layout.kind is not None
-        # Python itself makes `args` and `kwargs`, so their types are known.
-        tests = [f"type({variable}) is {self._name(layout.kind)}"] if "_" in variable else []
+        tests = []
+        if variable not in ("args", "kwargs"):  # Python makes those two, so their types are known
+            tests.append(f"type({variable}) is {self._name(layout.kind)}")
         is_dict = issubclass(layout.kind, dict)
         if is_dict and layout.keys:
             tests.append(f"tuple({variable}) == {self._name(layout.keys)}")
@@ -94,7 +105,8 @@ class CallerWriter:
         self._require(" and ".join(tests))
         parts = [f"{variable}_{k}" for k in range(len(layout.children))]
         if parts:
-            self._checks.append(f"{', '.join(parts)}, = {variable}{'.values()' * is_dict}")
+            items = f"{variable}.values()" if is_dict else variable
+            self._checks.append(f"{', '.join(parts)}, = {items}")
         for part, child in zip(parts, layout.children, strict=True):
             self.take(part, child, leaves)
 
@@ -118,7 +130,8 @@ class CallerWriter:
                 return f"dict(zip({self._name(layout.keys)}, ({items})))"
             if layout.kind in (tuple, list):
                 return f"({items})" if layout.kind is tuple else f"[{items}]"
-            return f"{self._name(layout.kind)}({'*' * hasattr(layout.kind, '_fields')}[{items}])"
+            is_named_tuple = hasattr(layout.kind, "_fields")
+            return self._name(layout.kind) + (f"({items})" if is_named_tuple else f"([{items}])")
         leaf, port = next(leaves)
         if port is None:
             return self._name(leaf)
@@ -132,7 +145,10 @@ class CallerWriter:
         return f"arrays[{len(self._arrays) - 1}]"
 
     def _struct(self, ports: list[View], start: str = "", done: int = 0) -> struct.Struct:
-        """Reads or writes the single floats in these ports, with one call."""
+        """Reads or writes the single floats in these ports, with one call.
+
+        `start` is the format of what comes before them, and ends `done` bytes into the block.
+        """
         fields = ["=", start]
         for port in ports:
             offset = self._executable.memory.original(port.array).offset
@@ -143,6 +159,7 @@ class CallerWriter:
     def finish(
         self, result: str, on_mismatch: Callable[..., Any], on_failure: Callable[..., Any]
     ) -> Version:
+        """Put the lines together, and have Python compile them."""
         executable, ports = self._executable, self._arrays
         numbers = [(x, port) for x, port in self._inputs if _is_float(port)]
         copies = [f"{self._array(p)}[...] = {x}" for x, p in self._inputs if not _is_float(p)]

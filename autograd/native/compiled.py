@@ -1,6 +1,7 @@
 """`Compiled`: a function that is traced and compiled at its first call with each kind of input."""
 
 import functools
+import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
@@ -45,7 +46,14 @@ class Compiled:
         self.__wrapped__ = function
         # The last used first. The tuple is replaced and never changed, so threads need no lock.
         self._versions: tuple[Version, ...] = ()
-        self.__call__ = lambda *args, **kwargs: self._dispatch(args, kwargs)
+        # The versions refer back only weakly, so their memory is freed as soon as this is dropped.
+        itself = weakref.ref(self)
+
+        def dispatch(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            return (itself() or Compiled(function))._dispatch(args, kwargs)
+
+        self._on_mismatch = dispatch
+        self.__call__ = lambda *args, **kwargs: dispatch(args, kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Lets `@jit` decorate a method."""
@@ -127,7 +135,7 @@ class Compiled:
         writer.check(traced.outside.guards)
         writer.capture(traced.trace.captured)
         result = writer.give(traced.result_layout, iter(traced.results))
-        return writer.finish(result, self._dispatch, functools.partial(_fail, self.__wrapped__))
+        return writer.finish(result, self._on_mismatch, functools.partial(_fail, self.__wrapped__))
 
 
 def _container_types(layout: Layout) -> set[type | None]:

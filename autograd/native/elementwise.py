@@ -10,7 +10,6 @@ from autograd.native.transcendental import from_c, log1p
 
 Formula = Callable[..., Register]
 
-
 _MOST_INLINED = 12
 
 

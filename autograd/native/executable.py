@@ -77,7 +77,7 @@ class Frame:
         self._memory = memory = executable.memory
         spare = np.zeros(memory.size + ALIGNMENT, np.uint8)
         self.block = spare[-spare.ctypes.data % ALIGNMENT :]
-        self.address = ctypes.c_void_p(self.block.ctypes.data)
+        self.address = ctypes.byref(ctypes.c_char.from_buffer(self.block.data))
         self._header = header = self.block[: STEPS + 8].view(np.int64)
         header[STEPS // 8] = 1
         for array in memory.constants:
@@ -88,7 +88,7 @@ class Frame:
         server = _serve(calls, header, self._errors)
         next(server)
         self._callback = _CALLBACK_TYPE(server.send)
-        header[CALLBACK // 8] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        header[CALLBACK // 8] = ctypes.c_int64.from_buffer(self._callback).value  # its address
 
     def _prepared(self, array: Array) -> tuple[Any, list[Any], Any]:
         return array.detail, [self.array(view) for view in array.operands], self.array(whole(array))

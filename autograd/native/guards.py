@@ -62,8 +62,8 @@ def set_random_state(generator: Any, state: Any) -> None:
         generator.bit_generator.state = state
 
 
-HELPERS = {f.__name__: f for f in (in_cell, same_entries, same_items, still_remembers)}
-HELPERS["MISSING"] = MISSING  # type: ignore[assignment]
+HELPERS: dict[str, Any] = {"MISSING": MISSING}
+HELPERS |= {f.__name__: f for f in (in_cell, same_entries, same_items, still_remembers)}
 
 # For each kind of guard, the test that it still holds; {0} holds the thing, under the key {1}, and
 # {2} is what was saved. They are text so that `jit` can paste them all into one fast function.

@@ -26,7 +26,7 @@ def _fuse_multiply_add(program: Program) -> None:
     The product is then never rounded. With |c| ≤ 1 it could not have overflowed either.
     """
     uses = Counter(view.array for array in program.arrays for view in array.operands)
-    sensitive: set[Array] = set()
+    sensitive: set[Array] = set()  # those that feed something that is not smooth
     absorbed: set[Array] = set()
     numbers: list[Array] = []
     for array in reversed(program.arrays):
@@ -34,7 +34,9 @@ def _fuse_multiply_add(program: Program) -> None:
             sensitive.update([view.array for view in array.operands])
         elif array.name in ("add", "subtract") and not array.shape:
             left, right = array.operands
-            for product, term in [(right, left), (left, right)][: 2 if array.name == "add" else 1]:
+            # y − c·x is (−c)·x + y, but c·x − y has no such form.
+            orders = [(right, left), (left, right)] if array.name == "add" else [(right, left)]
+            for product, term in orders:
                 if uses[product.array] == 1 and (found := _scaled(product)):
                     c, x = found
                     c = c if array.name == "add" else -c

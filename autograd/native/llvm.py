@@ -287,3 +287,4 @@ class Code:
             f"define {linkage}{result.type if result else 'void'} @{name}({parameters}) nounwind {{"
         )
         self.module.functions[name] = "\n".join([head, *self.lines, f"ret {result or 'void'}", "}"])
+        self.known.clear()  # its registers refer back to this, and would keep it alive

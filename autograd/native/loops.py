@@ -1,9 +1,8 @@
 """Writes the kernels that compute: elementwise loops, and reductions with the work after them."""
 
-import math
 from itertools import product
 
-from autograd.native.access import Axis, Point, Position, count_failure, read, store, tiles
+from autograd.native.access import Axis, Point, Position, count_failure, read, rounds, store, tiles
 from autograd.native.elementwise import CODE, FOLDS, Formula
 from autograd.native.fuse import Kernel
 from autograd.native.llvm import Code, Register
@@ -35,7 +34,7 @@ class KernelWriter:
             self._reduction(kernel.head)
             return
         axes = sorted(self.axes, key=lambda axis: axis.number == kernel.axis)
-        unroll = _count(axes) * (kernel.cost + 1) <= _UNROLL_UP_TO
+        unroll = rounds(axes) * (kernel.cost + 1) <= _UNROLL_UP_TO
         for (point,) in tiles(self.code, axes, unroll):
             self._finish(point, {}, self.lanes)
 
@@ -65,7 +64,7 @@ class KernelWriter:
         rank = len(head.shape)
         kept, folded = self._tiled(self.axes[:rank], head), self.axes[rank:]
         across_lanes = self.kernel.axis is not None and self.kernel.axis >= rank
-        unroll = _count(self.axes) <= _UNROLL_UP_TO
+        unroll = rounds(self.axes) <= _UNROLL_UP_TO
         for points in tiles(self.code, kept, unroll):
             for point, total in zip(points, self._fold(head, points, folded, unroll), strict=True):
                 if across_lanes:
@@ -105,13 +104,15 @@ class KernelWriter:
         """The result's axes in loop order, with the best tile on the last two."""
         along_results = self.kernel.axis is not None and self.kernel.axis < len(axes)
         axes = sorted(axes, key=lambda axis: axis.number == self.kernel.axis)
+        # Two axes of length one stand in for any that are missing, and are dropped at the end.
         *rest, rows, columns = [Axis(-1, 1), Axis(-2, 1), *axes]
         registers = self.vectors.registers if along_results else self.vectors.registers // 2
         if head.dtype == "d" and self.vectors.lanes > 8:  # a program of mixed types
             registers //= 2
-        work = _count(self.axes[len(head.shape) :]) * _count(rest)
+        work = rounds(self.axes[len(head.shape) :]) * rounds(rest)
 
         def cost(tile: tuple[int, int]) -> float:
+            """A round waits for its arithmetic, its loads or its totals, whichever is slowest."""
             cycles = written = 0.0
             for (height, down), (width, across) in product(
                 _cut(rows.positions, tile[0]), _cut(columns.positions, tile[1])
@@ -124,14 +125,11 @@ class KernelWriter:
         sizes = product(
             range(1, min(rows.positions, 16) + 1), range(1, min(columns.positions, 8) + 1)
         )
+        # A tile needs a register for each total, one for each column that it loads, and two spare.
         height, width = min((s for s in sizes if (s[0] + 1) * s[1] + 2 <= registers), key=cost)
         # Columns go outside: the panel that their vectors come from then stays in the cache.
         order = [*rest, columns._replace(tile=width), rows._replace(tile=height)]
         return [axis for axis in order if axis.number >= 0]
-
-
-def _count(axes: list[Axis]) -> int:
-    return math.prod([axis.positions for axis in axes])
 
 
 def _cut(count: int, size: int) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """From a traced graph to a program: node by node, leaving out what is constant."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from autograd.custom import Primitive
 from autograd.ieee import silent
 from autograd.mode import TraceError, recording, tracing
 from autograd.native import elementwise
-from autograd.native.program import View, whole, without_ones
+from autograd.native.program import Array, View, whole, without_ones
 from autograd.native.simplify import Builder, number_in
 from autograd.native.translations import ARITHMETIC, MOVES, dtype_of, reshape
-from autograd.node import Node, data_of, graph_order, next_serial
+from autograd.node import Node, data_of, graph_order, next_serial, shape_of
 from autograd.operation import OPERATIONS
 from autograd.value import Value
 
@@ -29,11 +29,18 @@ _FLOATS_TO_FLOAT = {
 class Lowering:
     """Translates nodes into views of a program's arrays."""
 
-    def __init__(self, began: int, captured: Callable[[Node], View]) -> None:
-        """Nodes older than `began` come from outside the trace, and `captured` supplies them."""
+    def __init__(self, began: int) -> None:
+        """Nodes older than the serial number `began` come from outside the trace."""
         self.build = Builder()
         self.views: dict[Node, View] = {}  # only for nodes that can differ from call to call
-        self._began, self._captured = began, captured
+        self.captured: dict[Node, View] = {}  # the nodes from outside, which are read at every call
+        self.ports: list[Array] = []
+        self._began = began
+
+    def port(self, like: Any, name: str) -> View:
+        shape = shape_of(like)
+        self.ports.append(Array("port", name, without_ones(shape), dtype_of(like)))
+        return whole(self.ports[-1], shape)
 
     def lower(self, roots: Sequence[Node], after: int) -> None:
         """Translate the nodes behind the roots, back to the serial number `after`."""
@@ -58,7 +65,8 @@ class Lowering:
     def _variable(self, node: Node) -> View | None:
         view = self.views.get(node)
         if view is None and node.serial < self._began and 0 not in node.shape:
-            view = self.views[node] = self._captured(node)
+            view = self.port(node, f"captured{len(self.captured)}")
+            self.views[node] = self.captured[node] = view
         return view
 
     def view(self, x: Any) -> View:

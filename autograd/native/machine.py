@@ -60,7 +60,8 @@ class MachineCode:
             self._engine = llvm.create_mcjit_compiler(module, machine)
             self._engine.finalize_object()
             address = self._engine.get_function_address("run")
-        self.run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address)
+        # The argument's type is not declared, as checking it would slow every call.
+        self.run = ctypes.CFUNCTYPE(None)(address)
 
 
 @lru_cache(maxsize=32)

@@ -16,6 +16,8 @@ FAILURES, CALLBACK, STEPS, _HEADER = 0, 8, 16, 24
 ALIGNMENT = 64
 # The last vector of a row may reach past the row's end, and so past the end of the block.
 _SLACK = 256
+# Rows that are a multiple of this many bytes apart compete for the same few places in the cache.
+_CROWDED_ROW = 512
 
 
 @dataclass(eq=False, slots=True)
@@ -129,6 +131,8 @@ class Memory:
         row = lengths.pop(innermost)
         if array.kind != "reshape" or array in self.buffers:
             row = self._vectors.count(row) * self._vectors.lanes_for(row)
+            if lengths and row * np.dtype(array.dtype).itemsize % _CROWDED_ROW == 0:
+                row += self._vectors.lanes
         strides = list(dense_strides([*lengths, row]))
         entries = strides[0] * [*lengths, row][0]
         strides.insert(innermost, strides.pop())

@@ -1,10 +1,19 @@
 """Writes the kernels that only move entries: transposing, taking rows, reshaping and assembling."""
 
 import dataclasses
-import math
 from collections.abc import Iterator, Sequence
 
-from autograd.native.access import Axis, Point, Position, count_failure, load, read, store, tiles
+from autograd.native.access import (
+    Axis,
+    Point,
+    Position,
+    count_failure,
+    load,
+    read,
+    rounds,
+    store,
+    tiles,
+)
 from autograd.native.llvm import INDEX, Code, Register
 from autograd.native.memory import Memory, Transposition, dense_strides
 from autograd.native.program import Array, Index, Shape, View, whole
@@ -63,20 +72,20 @@ class MoveWriter:
         self.target = memory.original(array)
 
     def take(self) -> None:
+        """Copy the chosen rows. One out of range fails the run, and row 0 is read in its place."""
         source, rows = self.array.operands
         shape, count = self.array.shape, self.array.detail
         lanes = self._lanes(source) if innermost_for(rows, len(shape) - 1) is None else 1
         outer = len(shape) - 1 if lanes > 1 else len(shape)
         axes, unroll = self._axes(shape, lanes)
+        short_row = rounds(axes[outer:]) <= _UNROLL_UP_TO
         for (point,) in tiles(self.code, axes[:outer], unroll):
             row = self._read(rows, point, 1).astype(INDEX)
             row = (row < 0).choose(row + count, row)
             outside = row.binary("icmp uge", count, "?")
             count_failure(self.code, outside)
             point[len(shape)] = Position(0, outside.choose(0, row), 1)
-            for (rest,) in tiles(
-                self.code, axes[outer:], axes[-1].positions <= _UNROLL_UP_TO if axes else True
-            ):
+            for (rest,) in tiles(self.code, axes[outer:], short_row):
                 x = self._read(source, point | rest, lanes)
                 store(self.code, self.target, whole(self.array).indices, point | rest, x)
 
@@ -90,6 +99,7 @@ class MoveWriter:
             store(self.code, target, index, point, self._read(source, point, lanes))
 
     def clear(self) -> None:
+        """Fill the array with zeros."""
         shape = self.array.shape
         lanes = self.vectors.lanes_for(shape[-1]) if shape else 1
         zero = self.code.constant(0.0, self.array.dtype, lanes)
@@ -142,4 +152,4 @@ class MoveWriter:
         axes = [Axis(number, length) for number, length in enumerate(shape)]
         if lanes > 1:
             axes[-1] = Axis(len(shape) - 1, -(-shape[-1] // lanes), lanes)
-        return axes, math.prod([axis.positions for axis in axes]) <= _UNROLL_UP_TO
+        return axes, rounds(axes) <= _UNROLL_UP_TO

@@ -105,6 +105,7 @@ class Builder:
             self._shortcuts[name, operand.array] = result.squeezed()
 
     def _rewritten(self, name: str, dtype: str, operands: Sequence[View]) -> View | None:
+        """A cheaper form of the operation, such as x for x * 1, if there is one."""
         x, y = operands[0], operands[-1]
         left, right = number_in(x), number_in(y)
         if name == "multiply":

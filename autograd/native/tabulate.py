@@ -39,7 +39,7 @@ def tabulate(program: Program) -> None:
             stretch = _as_table(stretch, slots)
         for array in stretch:
             # A result that is needed outside its table is read back from its slot.
-            for source in [view.array for view in array.operands if view.array in slots]:
+            for source in [view.array for view in array.operands]:
                 if source in slots:
                     source.name, source.operands = "astype", (slots.pop(source),)
                     arrays.append(source)

@@ -10,9 +10,8 @@ import numpy as np
 from autograd.functions import constant
 from autograd.mode import TraceError, recording, tracing
 from autograd.native.lower import Lowering
-from autograd.native.program import Array, Program, View, whole, without_ones
-from autograd.native.translations import dtype_of
-from autograd.node import Node, data_of, next_serial, shape_of
+from autograd.native.program import Array, Program, View
+from autograd.node import Node, data_of, next_serial
 from autograd.tensor import Tensor, constant_tensor
 
 
@@ -65,17 +64,14 @@ class Trace:
     """Hands out the stand-ins for a function's inputs, and takes in its results."""
 
     def __init__(self) -> None:
-        self.ports: list[Array] = []
-        self.captured: dict[Node, View] = {}  # nodes from outside, which are read at every call
         self._began = next_serial()
-        self._lowering = Lowering(self._began, self._capture)
+        self._lowering = Lowering(self._began)
+        self.captured = self._lowering.captured
         self._writes: list[tuple[Array, View]] = []
 
     def port(self, like: Any, name: str) -> View:
         """Memory of this shape and type, which Python can reach."""
-        shape = shape_of(like)
-        self.ports.append(Array("port", name, without_ones(shape), dtype_of(like)))
-        return whole(self.ports[-1], shape)
+        return self._lowering.port(like, name)
 
     def input(self, data: Any, name: str) -> tuple[Node, View]:
         """A stand-in for a float or an array, and the port that it is read from."""
@@ -89,10 +85,6 @@ class Trace:
         if 0 not in node.shape:
             self._lowering.views[node] = port
         return node, port
-
-    def _capture(self, node: Node) -> View:
-        self.captured[node] = self.port(node, f"captured{len(self.captured)}")
-        return self.captured[node]
 
     def write(self, results: Sequence[Any], ports: Sequence[View]) -> None:
         """Have the program leave each result in its port."""
@@ -115,4 +107,4 @@ class Trace:
             build.add("write", "write", port.shape, port.dtype, (view,), port)
             for port, view in self._writes
         ]
-        return Program(build.needed_for(writes), self.ports)
+        return Program(build.needed_for(writes), self._lowering.ports)

@@ -1,9 +1,9 @@
 """What users see of `jit`."""
 
-import gc
 import math
 import pickle
 import signal
+import tracemalloc
 import weakref
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +18,7 @@ import nn
 from autograd import Tensor, TraceError, Value, grad, jit, no_grad, primitive, value_and_grad
 from autograd.native import translations
 from autograd.native.compiled import MOST_VERSIONS
+from autograd.native.trace import without_collector
 from tests.native.compare import assert_same, check
 
 Pair = namedtuple("Pair", "first second")
@@ -233,9 +234,9 @@ def test_pickling_and_freeing():
     fast = jit(cubed)
     assert fast(2.0) == pickle.loads(pickle.dumps(fast))(2.0) == 8
     gone = weakref.ref(fast)
-    del fast
-    gc.collect()
-    assert gone() is None
+    with without_collector():
+        del fast
+        assert gone() is None
 
 
 def test_the_bits_of_integers_and_masks_are_refused():
@@ -284,3 +285,15 @@ def test_ctrl_c_just_before_a_call_to_numpy():
     finally:
         signal.signal(signal.SIGVTALRM, before)
     assert_same(fast(x), f(x))
+
+
+def test_compiling_leaves_no_arrays_for_the_cycle_collector():
+    big = np.ones(1_000_000)
+    jit(lambda x: np.cumsum(x * 2 + big))(big)
+    tracemalloc.start()
+    try:
+        with without_collector():
+            jit(lambda x: np.cumsum(x * 2 + big))(big)
+            assert tracemalloc.get_traced_memory()[0] < big.nbytes / 2
+    finally:
+        tracemalloc.stop()
