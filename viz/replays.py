@@ -17,8 +17,8 @@ from viz.playback.captions import Captions
 from viz.playback.charts import charts
 from viz.playback.film import Film
 from viz.playback.page import page
-from viz.playback.task import Task
-from viz.playback.traced import anatomy_of
+from viz.plots.task import Task
+from viz.plots.traced import anatomy_of
 
 if TYPE_CHECKING:
     from viz.playback.screen import Screen
@@ -94,6 +94,10 @@ def replay(
     """
     if any(isinstance(each, nn.History) for each in (model, X, y)):
         raise TypeError("The history comes last: viz.replay(model, X, y, history).")
+    if y is None:
+        raise TypeError(
+            "A replay needs the targets that the run learned: viz.replay(model, X, y, history)."
+        )
     if frames is not None and count("frames", frames, least=2) > MOST_FRAMES:
         raise ValueError(f"frames is {MOST_FRAMES} at most, not {frames}.")
     if isinstance(history, nn.RestartHistory):
@@ -108,10 +112,9 @@ def replay(
             anatomy = anatomy_of(model, task.X)
             frames = frames or (_FRAMES_ROW_BY_ROW if anatomy.row_by_row else _USUAL_FRAMES)
             if history is not None:
-                run = timeline.of_history(history, frames)
+                run = timeline.of_history(history, task, frames)
             else:
                 assert isinstance(model, nn.Perceptron)
-                nn.set_weights(model, before)
                 run = timeline.of_perceptron(
                     model, task.X[~task.held], task.targets[~task.held], frames
                 )

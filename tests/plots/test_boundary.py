@@ -8,7 +8,9 @@ from sklearn.linear_model import LogisticRegression
 import nn
 import viz
 from autograd import Tensor, Value
-from tests.plots.reading import drawn, key, only, outline, sigmoid, text
+from tests.nn.own_models import OWN, started
+from tests.plots.reading import drawn, key, number, only, outline, sigmoid, text
+from tests.replay.runs import read
 from viz.plots.colours import class_colour, rgb
 
 X, y = nn.datasets.moons(40, seed=0)
@@ -122,14 +124,65 @@ def test_data_frames_and_estimators():
     assert (plot.axes[0].get_xlabel(), key(plot)[:2]) == ("mass", ["cat", "dog"])
 
 
-def test_outputs_that_were_fitted_to_the_labels_part_at_one_half():
-    model = nn.MLP(2, [8, 1], "tanh", seed=0)
+@pytest.mark.parametrize("output", ["linear", "tanh", "relu"])
+def test_outputs_that_were_fitted_to_the_labels_part_at_one_half(output):
+    model = nn.MLP(2, [8, 1], "tanh", output, seed=0)
     nn.fit(model, X, y, loss="mse", seed=0)
     plot = viz.boundary(model, X, y)
     assert model.predict(outline(plot)) == pytest.approx(0.5, abs=0.01)
     assert "cut at 0.5" in text(plot, "note")
-    told = viz.boundary(model, X, y, threshold=0)
-    assert model.predict(outline(told)) == pytest.approx(0, abs=0.01)
+    assert plot.axes[0].child_axes[0].get_ylabel() == "output"  # it is no probability
+    told = viz.boundary(model, X, y, threshold=0.3)
+    assert model.predict(outline(told)) == pytest.approx(0.3, abs=0.01)
+
+
+def test_other_numbers_as_labels_part_halfway():
+    model = nn.MLP(2, [8, 1], "tanh", seed=0)
+    nn.fit(model, X, y + 1, seed=0)
+    assert model.predict(outline(viz.boundary(model, X, y + 1))) == pytest.approx(1.5, abs=0.01)
+
+
+@pytest.mark.parametrize("loss", ["mse", "binary_cross_entropy"])
+@pytest.mark.parametrize("epochs", [3, 30])
+@pytest.mark.parametrize("data", [nn.datasets.moons, nn.datasets.circles])
+def test_the_boundary_and_the_replay_count_the_same_mistakes(data, epochs, loss):
+    (X, y), model = data(100, seed=0), nn.MLP(2, [2, 1], "tanh", seed=0)
+    history = nn.fit(model, X, y, loss=loss, lr=0.05, epochs=epochs, snapshots=True, seed=0)
+    right = np.sum((model.predict(X).ravel() > (0.5 if loss == "mse" else 0)) == y)
+    assert text(viz.boundary(model, X, y, resolution=9), "note").startswith(f"{right} of 100")
+    last = read(viz.replay(model, X, y, history, frames=2))["frames"][-1]
+    assert last["facts"]["Accuracy"] == f"{right}%"
+
+
+@pytest.mark.parametrize("make", OWN)
+def test_own_code_has_hidden_lines_too(make):
+    model = started(make)
+    own, weights = viz.boundary(model, hidden=True, limits=(-9, 9)), nn.get_weights(model)
+    W, b = weights[:6].reshape(3, 2), weights[6:9]
+    assert len(drawn(own, "hidden")) == 3
+    for line in drawn(own, "hidden"):
+        assert np.abs(line.get_xydata() @ W.T + b).max(axis=0).min() < 1e-9
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 1, 1], ["fail", "fail", "pass", "pass"]])
+def test_classes_over_one_input_give_a_probability(labels):
+    plot = viz.boundary(nn.MLP.from_weights([[[2]]], [[-3]]), [0, 2, 3, 4], labels)
+    x, p = only(plot, "output").get_data()
+    assert p == pytest.approx(sigmoid(2 * x - 3))
+    assert text(plot, "note") == "3 of 4 right"
+
+
+def test_a_square_wave_is_still_a_curve():
+    x = np.linspace(-1, 1, 20)
+    model = nn.MLP.from_weights([[[9]], [[1.1]]], activation="tanh")
+    xs, curve = only(viz.boundary(model, x, np.sign(x)), "output").get_data()
+    assert curve == pytest.approx(1.1 * np.tanh(9 * xs))
+
+
+def test_whole_numbers_can_be_quantities():
+    prices = np.arange(40) * 100
+    error = np.mean((LINE.predict(X).ravel() - prices) ** 2)
+    assert number(viz.boundary(LINE, X, prices, resolution=9), "note") == pytest.approx(error, 0.01)
 
 
 @pytest.mark.parametrize("loss", ["binary_cross_entropy", "hinge"])
@@ -142,7 +195,7 @@ def test_logits_part_at_zero(loss, epochs):
 
 def test_one_input_gives_the_curve_and_its_terms():
     model = nn.MLP.from_weights([[[1], [2]], [[3, -1]]], [[0, 1], [0.5]], activation="tanh")
-    plot = viz.boundary(model, [-1, 0, 1], [0, 1, 0], hidden=True)
+    plot = viz.boundary(model, [-1, 0, 1], [0, 1.5, 0], hidden=True)
     x, curve = only(plot, "output").get_data()
     terms = [3 * np.tanh(x), -np.tanh(2 * x + 1)]
     assert curve == pytest.approx(sum(terms) + 0.5)
@@ -166,7 +219,7 @@ def test_an_untrained_perceptron_has_no_line():
         ((nn.MLP(3, [1]),), {}, "two inputs"),
         ((LINE, np.ones((4, 3))), {}, "takes 2 .* has 3"),
         ((LINE, X, y[:5]), {}, r"40 rows.*\(5,\)"),
-        ((LINE, X, np.arange(40) % 3), {}, "2 classes, but y has 3"),
+        ((nn.Neuron(2, activation="sigmoid"), X, np.arange(40) % 3), {}, "2 classes, but y has 3"),
         ((LINE, X[:2], ["a", None]), {}, "Row 1 of y"),
         ((LINE, [[0, np.nan]]), {}, "Row 0, column 1 of X"),
         ((LINE,), {"y": y}, "without X"),

@@ -130,6 +130,20 @@ def test_by_default_the_weights_that_moved_most():
     assert "projections" in text(plot, "note")
 
 
+@pytest.mark.parametrize("options", [{}, {"validation": 0.3, "patience": 2}, {"l2": 0.1}])
+@pytest.mark.parametrize("loss", ["mse", "squared_error", "binary_cross_entropy", "hinge"])
+def test_a_landscape_is_of_the_loss_that_the_run_minimised(loss, options):
+    model = nn.Linear(2, 1, seed=0)
+    run = nn.fit(model, X, y, loss=loss, epochs=9, snapshots=True, seed=0, **options)
+    l2 = options.get("l2", 0)
+    found, told = (
+        viz.landscape(model, X, y, paths=run, weights=0, resolution=5, l2=l2, **given)
+        for given in ({}, {"loss": loss})
+    )
+    assert np.array_equal(only(found, "loss").get_ydata(), only(told, "loss").get_ydata())
+    assert loss.replace("_", " ") in found.axes[0].get_ylabel()
+
+
 def test_contours_lie_at_their_levels():
     bands = only(viz.landscape(lambda a, b: a**2 + 4 * b**2, resolution=80), "loss")
     a, b = bands.get_paths()[0].vertices.T

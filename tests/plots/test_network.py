@@ -1,14 +1,16 @@
 """What `viz.network` writes, against the closed forms of backpropagation."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 
 import nn
 import viz
 from autograd import no_grad
+from tests.nn.own_models import OWN, started
 from tests.plots.reading import drawn, number, only, sigmoid, text
 from viz.plots.colours import NEGATIVE, POSITIVE
 
@@ -121,6 +123,64 @@ def test_weights_that_are_not_finite_still_draw(tmp_path):
     assert text(plot, "value 1 0") == "nan"
 
 
+@pytest.mark.parametrize("make", OWN)
+@pytest.mark.parametrize("loss", ["squared_error", "binary_cross_entropy"])
+def test_own_code_is_drawn_as_the_network_that_it_is(make, loss):
+    def words(plot):
+        return {each.get_gid(): each.get_text() for each in plot.axes[0].texts if each.get_gid()}
+
+    model = started(make)
+    w = nn.get_weights(model)
+    same = nn.MLP.from_weights(
+        [w[:6].reshape(3, 2), [w[9:12]]], [w[6:9], w[12:]], activation="tanh"
+    )
+    assert words(viz.network(model)) == words(viz.network(same))
+    own, built_in = (viz.network(m, [1, -0.5], 1, loss=loss, lr=0.1) for m in (model, same))
+    assert words(own) == words(built_in)
+    assert np.array_equal(nn.get_weights(model), w)
+    assert not any(np.any(p.grad) for p in model.parameters())
+
+
+class Skipping(nn.Module):
+    def __init__(self):
+        self.first, self.second = nn.Linear(2, 2, seed=0), nn.Linear(2, 1, seed=1)
+
+    def forward(self, X):
+        return self.second(np.tanh(self.first(X)) + X).sigmoid()
+
+
+class Noisy(Skipping):
+    def forward(self, X):
+        return self.first(X) + np.random.default_rng().normal()
+
+
+def test_a_forward_that_skips_a_layer_says_so():
+    model = Skipping()
+    plot = viz.network(model, [1, 2], 1, loss="binary_cross_entropy", digits=8)
+    assert "does more" in text(plot, "footnote")
+    assert number(plot, "delta 2 0") == pytest.approx(model.predict([[1, 2]]).item() - 1)
+
+
+def test_a_data_frames_row_names_the_inputs():
+    plot = viz.network(nn.Neuron(2), pd.DataFrame({"mass": [1], "age": [2]}).iloc[0])
+    assert [text(plot, f"input {j}") for j in range(2)] == ["mass", "age"]
+
+
+def test_the_target_class_is_never_left_out():
+    plot = viz.network(nn.Linear(2, 30, seed=0), [1, 2], 15)
+    assert text(plot, "target 15") == "y₁₆ = 1"
+
+
+@pytest.mark.parametrize("sizes", [(2, 2, 2), (3, 4, 2), (2, 5, 1), (4, 3, 4)])
+def test_no_two_labels_overlap(sizes):
+    model = nn.MLP(sizes[0], list(sizes[1:]), "sigmoid", "sigmoid", seed=0)
+    x, target = np.full(sizes[0], -0.3), np.zeros(sizes[2])
+    plot = viz.network(model, x, target, lr=0.5, notation="textbook")
+    plot.draw_without_rendering()
+    boxes = [each.get_window_extent().padded(-1) for each in plot.axes[0].texts if each.get_gid()]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
 class Own(nn.Module):
     def forward(self, x):
         return x
@@ -143,7 +203,9 @@ SMALL = nn.MLP(2, [2, 3], seed=0)
         ((nn.MLP(1, [1] * 25),), {}, "24 is the most"),
         ((nn.AND, [1, 1], 1), {}, "no gradient"),
         ((nn.Sequential(nn.Linear(2, 3), nn.Linear(4, 1)),), {}, "3 outputs.* takes 4"),
-        ((Own(),), {}, "viz.draw"),
+        ((Own(),), {}, "Give a sample"),
+        ((Noisy(), [1, 2]), {}, "random numbers.*viz.draw"),
+        ((Skipping(), [1, 2], 1), {"lr": 0.1}, "Leave lr out"),
         (("model",), {}, "Expected a model"),
     ],
 )

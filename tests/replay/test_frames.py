@@ -33,9 +33,14 @@ def test_every_frame_shows_its_snapshot():
         assert frame["wrong"] == np.flatnonzero((by_hand(weights, X)[1] > 0) != y).tolist()
         assert frame["facts"]["Epoch"] == str(epoch)
         assert frame["facts"]["Accuracy"] == f"{100 - 2.5 * len(frame['wrong']):g}%"
-        if epoch:
-            loss = float(frame["facts"]["Training loss"])
-            assert loss == pytest.approx(history.loss[epoch - 1], rel=0.006)
+        at_start = np.mean(np.log1p(np.exp((1 - 2 * y) * by_hand(weights, X)[1])))
+        loss = history.loss[epoch - 1] if epoch else at_start
+        assert float(frame["facts"]["Training loss"]) == pytest.approx(loss, rel=0.006)
+
+
+def test_a_loss_that_cannot_be_told_is_not_made_up():
+    run = trained(nn.Linear(2, 1), *nn.datasets.moons(9), loss=lambda p, y: (p**4).mean(), epochs=2)
+    assert read(viz.replay(*run))["frames"][0]["facts"]["Training loss"] == "–"
 
 
 @pytest.mark.parametrize("make", [*OWN, built_in])

@@ -4,24 +4,20 @@ import nn
 from autograd import format_number
 from viz.canvas.text import printable, shorten
 from viz.playback.film import Film
+from viz.plots.task import MOST_KEYS
 from viz.plots.wiring import layers_of
-
-_MOST_KEYS = 12
 
 
 class Captions:
     def __init__(self, film: Film, title: str | None) -> None:
         task, classes = film.task, film.task.classes
         self.title = f"{film.timeline.method} {_subject(film)}" if title is None else str(title)
-        are_numbers = all(name.lstrip("−").isdigit() for name in classes)
-        names = [shorten(printable("class " * are_numbers + name), 24) for name in classes]
-        self.classes = names[:_MOST_KEYS]
+        self.classes = [shorten(printable(name), 24) for name in task.class_names[:MOST_KEYS]]
         self.scale: list[str] = []  # its two ends, if colours stand for quantities
         axes, lines = task.input_names, len(film.frames[0].lines)
         if task.inputs == 1:
             self.heading = "Probability" if classes else "Fitted curve"
-            up = f"p({names[1] if len(names) == 2 else 'class'})" if classes else task.target_name
-            axes = [*axes, up]
+            axes = [*axes, task.height_name]
             self.line_colours = [f"class-{k + (len(classes) <= 2)}" for k in range(lines)]
         elif classes:
             self.heading, self.line_colours = "Decision boundary", ["ink"]
@@ -37,7 +33,7 @@ class Captions:
 def _subject(film: Film) -> str:
     model = film.task.model
     layers = layers_of(model)
-    if layers is None:
+    if not layers:
         return type(model).__name__
     widths = [len(layer.biases) for layer in layers]
     if widths == [1]:

@@ -6,9 +6,8 @@ import numpy as np
 
 import nn
 from autograd.operation import Array
-from nn.module import subscript
-from nn.weights import parameters_of
 from viz.playback.timeline import Timeline
+from viz.plots.wiring import weight_names
 
 _MOST_POINTS = 500  # along a line
 _MOST_WEIGHTS, _MOST_NAMED = 48, 6
@@ -63,7 +62,7 @@ def _weights(timeline: Timeline, model: nn.Module) -> Chart:
     chosen = np.linspace(0, size - 1, min(size, _MOST_WEIGHTS)).round().astype(int)
     paths = np.array([moment.weights[chosen] for moment in timeline.moments]).T
     if size <= _MOST_NAMED:
-        looks = [(name, f"class-{k + 1}") for k, name in enumerate(_names(model))]
+        looks = [(name, f"class-{k + 1}") for k, name in enumerate(weight_names(model))]
     else:
         looks = [("", "negative" if path[-1] < 0 else "positive") for path in paths]
     lines = [
@@ -72,13 +71,3 @@ def _weights(timeline: Timeline, model: nn.Module) -> Chart:
     ]
     about = f"{len(chosen)} of {size:,}" if len(chosen) < size else f"all {size}" * (size > 1)
     return Chart("Weights", about, lines)
-
-
-def _names(model: nn.Module) -> list[str]:
-    """A name for each entry of the vector of weights."""
-    paths = {p: path for path, p in model.named_parameters().items()}
-    names = []
-    for number, p in enumerate(parameters_of(model), 1):
-        name, size = p.label or paths.get(p) or f"p{subscript(number)}", int(np.prod(p.shape))
-        names += [name + subscript(k + 1) * (size > 1) for k in range(size)]
-    return names

@@ -8,8 +8,8 @@ import numpy as np
 from autograd.operation import Array
 from nn.module import subscript, superscript
 from viz.canvas.text import printable, shorten
-from viz.playback.anatomy import Response
-from viz.playback.task import Task
+from viz.plots.anatomy import Response
+from viz.plots.task import Task
 
 MOST_NEURONS, MOST_LAYERS = 16, 6  # shown of one layer, and hidden layers shown
 _FEWER_NEURONS = 10  # shown of each, if there are more than three hidden layers

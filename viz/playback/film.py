@@ -7,12 +7,12 @@ import numpy as np
 from autograd import format_number
 from autograd.operation import Array
 from nn.weights import Packing, parameters_of
-from viz.playback.anatomy import Anatomy, Response
 from viz.playback.columns import MOST_NEURONS, Column, choose_columns, weights_between
-from viz.playback.outlines import borders, leads, normal_arrow
-from viz.playback.task import Task
 from viz.playback.timeline import Moment, Timeline
-from viz.plots.regions import Grid, comparable, padded
+from viz.plots.anatomy import Anatomy, Response
+from viz.plots.grid import Grid, comparable, padded
+from viz.plots.outlines import borders, leads
+from viz.plots.task import MOST_RINGS, Task
 
 _MOST_BYTES = 3_000_000  # for the output's maps, and as many again for the neurons'
 _MOST_WORK = 4e10  # in all frames together, counted in multiplications by a weight
@@ -20,7 +20,9 @@ _WORK_OF_A_NEURON = 400
 _SIDES = (121, 97, 73, 49, 37, 25)  # of the grid. Each, less 1, has many divisors, for the tiles.
 _FINEST_TILE = 61
 _SQUASHING = ("sigmoid", "tanh", "step", "softmax")
-_MOST_RINGS = 60  # round wrong samples. More would hide the picture.
+_MOST_SAMPLES = 2000
+_MOST_CORNERS = 4000  # in one boundary, which only noise exceeds
+_ARROW = 0.17  # of the picture's side
 _STEPS_ALONG_A_CURVE = 240
 
 
@@ -32,7 +34,7 @@ class Frame(NamedTuple):
     rivals: list[Array]
     tiles: Array  # (neurons, y, x), from −1 to 1: each shown neuron's output
     ranges: Array  # (neurons, 2): the least and the most of that output
-    weights: list[Array]  # into each column, as `Anatomy.weights` gives them
+    weights: list[Array]  # into each column, a row for each neuron: its weights, then its bias
     wrong: Array  # places among the shown rows; none if there are too many to ring
     normal: Array | None  # the foot and the tip of a lone neuron's w
 
@@ -44,7 +46,10 @@ class Film:
         self.task, self.timeline, self._anatomy = task, timeline, anatomy
         self._packing = Packing(parameters_of(task.model))
         moments = timeline.moments
-        self.rows = task.shown([moment.row for moment in moments if moment.row is not None])
+        # The rows to draw: all, or of too many a fair share, and any that a perceptron learns from.
+        share = np.random.default_rng(0).permutation(len(task.X))[:_MOST_SAMPLES]
+        learned = [moment.row for moment in moments if moment.row is not None]
+        self.rows = np.union1d(share, np.array(learned, int))
         self._load(moments[-1].weights)
         trained = anatomy.respond(task.X[self.rows[:: len(self.rows) // 200 + 1]])
         self.columns = choose_columns(task, anatomy.activations, trained)
@@ -132,7 +137,7 @@ class Film:
         tiles = np.concatenate(list(map(self._tiles, self.columns, outputs)), dtype=np.float32)
         ranges = np.vstack([np.column_stack([h.min((1, 2)), h.max((1, 2))]) for h in outputs])
 
-        weights = self._anatomy.weights()
+        weights = [np.column_stack([W, b]) for W, b, _ in self._anatomy.layers()]
         wrong = task.is_wrong(self.rows) if task.classes else np.zeros(len(self.rows), bool)
         lines = self._lines(grid, response)
         is_lone = len(weights) == 1 and weights[0].shape == (1, 3) and bool(task.classes)
@@ -145,8 +150,8 @@ class Film:
             tiles,
             ranges,
             weights_between(self.columns, weights),
-            np.flatnonzero(wrong) if wrong.sum() <= _MOST_RINGS else np.zeros(0, int),
-            normal_arrow(weights[0][0, :2], lines[0], grid) if is_lone else None,
+            np.flatnonzero(wrong) if wrong.sum() <= MOST_RINGS else np.zeros(0, int),
+            _normal_arrow(weights[0][0, :2], lines[0], grid) if is_lone else None,
         )
 
     def _tiles(self, column: Column, h: Array) -> Array:
@@ -171,10 +176,15 @@ class Film:
         return facts
 
     def _probabilities(self, response: Response) -> Array:
-        return self.task.classifier.probabilities(self.task.scores(response.outputs))
+        return self.task.classifier.probabilities(self.task.classifier.scores(response.outputs))
 
     def _leads(self, grid: Grid, response: Response) -> Array:
-        return leads(self.task, grid, response, self._anatomy.activations[-1])
+        classifier, activation = self.task.classifier, self._anatomy.activations[-1]
+        scores, is_one = classifier.scores(response.outputs), classifier.outputs == 1
+        if activation in ("sigmoid", "softmax") or (activation == "step" and is_one):
+            # These can go from 0 to 1 between two grid points. The sums behind them say where.
+            scores = np.pad(response.sums, ((0, 0), (int(is_one), 0)))
+        return leads(grid.image(scores))
 
     def _maps(self, response: Response) -> Array:
         grid = self.grid
@@ -198,7 +208,22 @@ class Film:
     def _lines(self, grid: Grid, response: Response) -> list[list[Array]]:
         task = self.task
         if task.inputs == 2:
-            return [borders(grid, self._leads(grid, response))] if task.classes else []
+            return [_longest(borders(grid, self._leads(grid, response)))] if task.classes else []
         curves = self._probabilities(response) if task.classes else response.outputs
         curves = curves[:, 1:] if len(task.classes) == 2 else curves[:, :MOST_NEURONS]
         return [[np.column_stack([grid.xs, curve])] for curve in curves.T]
+
+
+def _longest(pieces: list[Array]) -> list[Array]:
+    used = np.cumsum([0, *map(len, pieces)])
+    return [piece for piece, before in zip(pieces, used, strict=False) if before < _MOST_CORNERS]
+
+
+def _normal_arrow(w: Array, boundary: list[Array], grid: Grid) -> Array | None:
+    """The foot and the tip of an arrow along w, from the middle of a straight boundary."""
+    if not boundary or not np.isfinite(w).all() or not w.any():
+        return None
+    left, right, bottom, top = grid.extent
+    view = np.array([right - left, top - bottom])
+    foot = (boundary[0][0] + boundary[0][-1]) / 2
+    return np.array([foot, foot + _ARROW * w / np.linalg.norm(w / view)])

@@ -17,7 +17,7 @@ from viz.playback import palette
 from viz.playback.captions import Captions
 from viz.playback.charts import Chart
 from viz.playback.film import Film, Frame
-from viz.plots.regions import padded
+from viz.plots.grid import padded
 
 _SPAN = 2000  # places are whole numbers up to this
 _ZERO = 127  # the byte for 0 in a signed map

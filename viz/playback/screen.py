@@ -23,9 +23,8 @@ from viz.playback.film import Film, Frame
 from viz.playback.gif import to_gif
 from viz.playback.palette import colour_of, signed
 from viz.playback.tiles import draw_network
-from viz.plots.colours import MARKERS, class_colour, shade
-from viz.plots.figure import drawing, label_axes, legend, literal, new_plot
-from viz.plots.fitted import point_size
+from viz.plots.colours import MARKERS, class_colour, point_size, shade
+from viz.plots.figure import Key, drawing, label_axes, legend, literal, new_plot
 from viz.theme import LIGHT
 
 WIDTH, HEIGHT = 1120, 580  # pixels
@@ -131,7 +130,7 @@ class Screen:
             ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
             label_axes(ax, *captions.axes)
             ax.yaxis.set_label_coords(-0.125, 0.5)
-            if film.task.classes:
+            if any(len(frame.wrong) for frame in film.frames):
                 ring = Line2D([], [], ls="", marker="o", ms=9, color=ink, mfc="none", mew=0.8)
                 key.append((ring, "wrong"))
             if captions.rivals:
@@ -161,12 +160,12 @@ class Screen:
 
         return move
 
-    def _samples(self, ax: Axes) -> tuple[list[Artist], list[tuple[Artist, str]]]:
+    def _samples(self, ax: Axes) -> tuple[list[Artist], Key]:
         film, task, captions = self._film, self._film.task, self._captions
         targets, held, (x, y) = task.targets[film.rows], task.held[film.rows], film.places.T
         size = 0.6 * point_size(len(x))
         dots: list[Artist] = []
-        key: list[tuple[Artist, str]] = []
+        key: Key = []
         for k in range(len(task.classes) or 1):
             among = targets == k if task.classes else np.ones(len(x), bool)
             fill: Any = class_colour(k) if task.classes else LIGHT["line"]

@@ -14,6 +14,7 @@ from viz.playback.film import Film, Frame
 from viz.playback.palette import signed
 from viz.plots.colours import POSITIVE
 from viz.plots.figure import literal
+from viz.plots.links import bend
 from viz.theme import LIGHT
 
 _HEADER, _FOOTER = 48, 20  # pixels
@@ -84,6 +85,5 @@ def _laid_out(ax: Axes, film: Film, size: tuple[int, int]) -> list[Array]:
 
 def _wire(start: Array, end: Array) -> Array:
     """An S-shaped curve from the right side of one tile to the left side of another."""
-    t = np.linspace(0, 1, 16)
-    xs = np.interp(t, (0, 1), (start[0] + start[2] / 2, end[0] - end[2] / 2))
-    return np.column_stack([xs, start[1] + (end[1] - start[1]) * t * t * (3 - 2 * t)])
+    right = np.array([0.5, 0])
+    return bend(start[:2] + start[2] * right, end[:2] - end[2] * right)

@@ -16,7 +16,7 @@ from autograd.operation import Array
 from nn.activations import ActivationLike, activate, as_activation, name_of
 from viz.plots.colours import RUNS
 from viz.plots.figure import Drawn, drawing, label_axes, legend, new_plot, note, result
-from viz.plots.regions import Interval, intervals, padded
+from viz.plots.grid import Interval, intervals, padded
 from viz.theme import LIGHT
 
 _FORMULAS = {

@@ -6,27 +6,29 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 
 import nn
-from autograd import data_of
+from autograd import format_number
 from autograd.operation import Array
 from nn.batches import batch_function, runs_row_by_row
-from nn.checks import as_finite, count
+from nn.checks import count
 from viz.plots import hyperplanes
-from viz.plots.colours import MARKERS, class_colour, shade
-from viz.plots.figure import Drawn, colour_bar, drawing, label_axes, legend, note, result, room
-from viz.plots.fitted import draw_curve, draw_surface, point_size
-from viz.plots.regions import ALL_NAN, Classifier, Grid, Interval, comparable, intervals, padded
+from viz.plots.classifier import ALL_NAN, Classifier, outputs_of
+from viz.plots.colours import MARKERS, class_colour, point_size, shade
+from viz.plots.figure import Drawn, Key, colour_bar, drawing, label_axes, legend, note, result, room
+from viz.plots.fitted import draw_curve, draw_surface
+from viz.plots.grid import Grid, Interval, comparable, intervals, padded
+from viz.plots.outlines import borders, leads
+from viz.plots.task import MOST_KEYS, MOST_RINGS, Task
 from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
 _FINEST = 2000
-_MOST_KEYS = 12
 
 
 def boundary(
@@ -46,7 +48,7 @@ def boundary(
     One neuron also gets its line and its normal vector w. A model of one input gets its curve.
 
     threshold: the output above which the answer is class 1. By default 0.5 after a sigmoid or a
-        step, or if the output was fitted to labels 0 and 1, and otherwise 0.
+        step, halfway between two labels that the output was fitted to, and otherwise 0.
     hidden: also draw each first-layer neuron's line.
     resolution: grid points along each side: 300, or 100 for code that takes one sample a call.
     limits: a (low, high) pair for each input. By default, a margin round the data.
@@ -54,70 +56,51 @@ def boundary(
     >>> boundary(nn.AND).save("and.png").name
     'and.png'
     """
-    layers = layers_of(model)
-    rows, y = _data(model, X, y, layers[0].weights.shape[1] if layers else None)
+    if X is None and y is not None:
+        raise ValueError("y was given without X. Call viz.boundary(model, X, y).")
+    has_data = X is not None
+    X, y = (X, y) if has_data else _stand_ins(model)
+    task = Task(model, X, y, threshold=threshold)
     if resolution is None:
-        resolution = 100 if rows.shape[1] == 2 and _is_slow(model, rows) else 300
+        resolution = 100 if task.inputs == 2 and _is_slow(model, task.X) else 300
     if count("resolution", resolution, least=2) > _FINEST:
         raise ValueError(f"resolution is {_FINEST} at most, not {resolution}. Try 300.")
-    spans = None if limits is None else intervals(limits, rows.shape[1])
-    shown = rows if X is not None or y is not None else rows[:0]
-    names = [name for name in getattr(X, "columns", [])[:2] if not isinstance(name, int)]
-    if rows.shape[1] == 1:
-        xs = np.linspace(*(spans[0] if spans else padded(rows, 0.05)), resolution)
+    spans = None if limits is None else intervals(limits, task.inputs)
+    if task.inputs == 1:
+        xs = np.linspace(*(spans[0] if spans else padded(task.X, 0.05)), resolution)
         with drawing(ax, (6.4, 4.4), title) as axes:
-            draw_curve(axes, model, xs, shown, y, hidden)
-            label_axes(axes, (*names, "x")[0], getattr(y, "name", None) or "y")
+            draw_curve(axes, task, xs, hidden)
         return result(ax, axes)
 
-    grid = Grid.over(spans[0], spans[1], resolution) if spans else Grid.around(rows, resolution)
-    classifier = Classifier(model, rows, threshold)
+    grid = Grid.over(spans[0], spans[1], resolution) if spans else Grid.around(task.X, resolution)
     left, right, bottom, top = grid.extent
     same_scale = comparable(right - left, top - bottom)
     height = np.clip(4.6 * (top - bottom) / (right - left), 2.4, 5.5) if same_scale else 3.8
     with drawing(ax, (6.2, height + 1.2 + 0.3 * (title is not None)), title) as axes:
-        if classifier.outputs == 1 and _is_measured(y):
-            key = draw_surface(axes, model, grid, shown, y)
+        key: Key = []
+        if task.classes:
+            key = _draw_classes(axes, task, grid, has_data)
         else:
-            key = _draw_classes(axes, classifier, grid, shown, y, judged=X is not None)
+            draw_surface(axes, task, grid)
         if hidden:
-            key += hyperplanes.draw_hidden(axes, layers, grid)
+            key += hyperplanes.draw_hidden(axes, task, grid)
         if key:
             legend(axes, key)
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal" if same_scale else "auto")
         axes.spines[:].set(visible=True, color=LIGHT["faint"])
         axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
-        label_axes(axes, *(names if len(names) == 2 else ("x₁", "x₂")))
+        label_axes(axes, *task.input_names)
     return result(ax, axes)
 
 
-def _data(model: Any, X: Any, y: Any, inputs: int | None) -> tuple[Array, Any]:
-    """The rows that set the view, and their targets. A gate brings its own truth table."""
-    if X is None and y is not None:
-        raise ValueError("y was given without X. Call viz.boundary(model, X, y).")
-    if X is not None:
-        rows = as_finite("X", X).astype(float)
-        rows = rows.reshape(-1, 1) if rows.ndim < 2 else rows
-        if rows.ndim != 2 or not rows.size:
-            raise ValueError(f"X needs a row for each sample, but its shape is {rows.shape}.")
-    elif type(model) in (nn.MPNeuron, nn.Circuit) and inputs == 2:
-        rows = nn.datasets.gate("and")[0]
-        y = model.predict(rows)
-    else:
-        rows = np.outer([-2, 2], np.ones(inputs or 2))
-    width = rows.shape[1]
-    if (inputs or width) > 2:
-        raise ValueError(
-            f"A boundary is drawn over two inputs, but there are {inputs or width}. Train on two "
-            "columns, X[:, :2], or hold the others fixed with a function: viz.boundary(lambda P: "
-            "model(np.column_stack([P, np.zeros((len(P), "
-            f"{(inputs or width) - 2}))])), X[:, :2], y)."
-        )
-    if width != (inputs or width):
-        raise ValueError(f"The model takes {inputs} input(s), but X has {width} column(s).")
-    if y is not None and np.shape(y)[:1] != (len(rows),):
-        raise ValueError(f"X has {len(rows)} rows, but y has shape {np.shape(y)}.")
-    return rows, y
+def _stand_ins(model: Any) -> tuple[Array, Array | None]:
+    """In place of data: a gate's truth table, or else two corners that set the view."""
+    layers = layers_of(model)
+    inputs = layers[0].weights.shape[1] if layers else 2
+    if type(model) in (nn.MPNeuron, nn.Circuit) and inputs == 2:
+        table, _ = nn.datasets.gate("and")
+        return table, model.predict(table)
+    return np.outer([-2, 2], np.ones(inputs)), None
 
 
 def _is_slow(model: Any, X: Array) -> bool:
@@ -125,86 +108,61 @@ def _is_slow(model: Any, X: Array) -> bool:
     return own_code and runs_row_by_row(batch_function(model, X))
 
 
-def _is_measured(y: Any) -> bool:
-    """Whether the targets are quantities and not classes."""
-    targets = np.asarray(data_of(y))
-    return targets.dtype.kind == "f" and len(np.unique(targets)) > 2 and bool((targets % 1).any())
-
-
-def _draw_classes(
-    ax: Axes, classifier: Classifier, grid: Grid, X: Array, y: Any, judged: bool
-) -> list[tuple[Artist, str]]:
-    labels, names = classifier.labels(range(classifier.classes) if y is None else y)
-    refitted = y is not None and classifier.adapt_to(X, labels)
-    scores = classifier.scores(grid.points)
+def _draw_classes(ax: Axes, task: Task, grid: Grid, has_data: bool) -> Key:
+    classifier = task.classifier
+    scores = classifier.scores(outputs_of(task.model, grid.points))
     if np.isnan(scores).any(axis=1).all():
         raise ValueError(ALL_NAN)
     colours = shade(grid.image(classifier.leanings(scores)))
     ax.imshow(colours, extent=grid.extent, origin="lower", interpolation="bilinear")
     facts = hyperplanes.draw_neuron(ax, classifier, grid)
     if not facts:
-        _draw_borders(ax, classifier, grid, grid.image(scores))
+        lines = borders(grid, leads(grid.image(scores)))
+        ax.add_collection(LineCollection(lines, color=LIGHT["ink"], lw=1.4, gid="boundary"))
     if classifier.classes == 2 and classifier.kind != "step":
-        _draw_scale(ax, classifier, names[1])
+        _draw_scale(ax, classifier, task.class_names[1])
 
-    key: list[tuple[Artist, str]] = []
-    prefix = "class " * (len(names) <= 3 and names[-1].isdigit())
-    dots: dict[str, Any] = {
-        "s": point_size(len(X), room(ax)),
-        "edgecolors": LIGHT["paper"],
-        "zorder": 3,
-    }
-    dots["linewidths"] = min(0.8, dots["s"] / 40)
-    if len(X) > 1000:  # a dense cloud must hide neither the boundary nor another class
-        dots |= {"zorder": 1.8, "alpha": 0.5, "linewidths": 0, "rasterized": True}
-    if y is None:
-        ax.scatter(X[:, 0], X[:, 1], color=LIGHT["muted"], **dots)
-    for k, name in enumerate(names[:_MOST_KEYS] if y is None else names):
-        look: dict[str, Any] = {"color": class_colour(k), "marker": MARKERS[k % len(MARKERS)]}
-        if y is not None:
-            ax.scatter(X[labels == k, 0], X[labels == k, 1], gid=f"class {k}", **look, **dots)
-        key.append((Line2D([], [], linestyle="", **look), prefix + name))
-    key = key[:_MOST_KEYS]
-    if y is not None and judged:
-        wrong = classifier.scores(X).argmax(axis=1) != labels
-        facts.insert(0, f"{len(X) - wrong.sum():,} of {len(X):,} right")
-        if 0 < wrong.sum() <= 60:  # more rings than that would hide the points
-            ring = {"facecolors": "none", "edgecolors": LIGHT["ink"], "linewidths": 0.9}
-            rings = ax.scatter(
-                X[wrong, 0], X[wrong, 1], gid="wrong", **{**dots, **ring, "s": 3.2 * dots["s"]}
-            )
-            key.append((rings, "wrong"))
-    facts += ["cut at 0.5, as the outputs fit the labels 0 and 1"] * refitted
+    is_judged = has_data and len(task.targets) > 0
+    wrong = task.is_wrong() if is_judged else np.zeros(len(task.X), bool)
+    key = _draw_samples(ax, task, wrong, has_data)
+    if is_judged:
+        facts.insert(0, f"{len(wrong) - wrong.sum():,} of {len(wrong):,} right")
+    if task.fits_labels and classifier.threshold:
+        facts.append(f"cut at {format_number(classifier.threshold, 3)}")
     if facts:
         note(ax, "  ·  ".join(facts))
     return key
 
 
+def _draw_samples(ax: Axes, task: Task, wrong: Array, has_data: bool) -> Key:
+    X, is_labelled = task.X, len(task.targets) > 0
+    size = point_size(len(X), room(ax))
+    dots: dict[str, Any] = {"edgecolors": LIGHT["paper"], "lw": min(0.8, size / 40), "zorder": 3}
+    if len(X) > 1000:  # a dense cloud must hide neither the boundary nor another class
+        dots |= {"zorder": 1.8, "alpha": 0.5, "lw": 0, "rasterized": True}
+    if has_data and not is_labelled:
+        ax.scatter(X[:, 0], X[:, 1], size, LIGHT["muted"], **dots)
+    key: Key = []
+    for k, name in enumerate(task.class_names):
+        look: dict[str, Any] = {"color": class_colour(k), "marker": MARKERS[k % len(MARKERS)]}
+        if is_labelled:
+            among = task.targets == k
+            ax.scatter(X[among, 0], X[among, 1], size, gid=f"class {k}", **look, **dots)
+        key.append((Line2D([], [], linestyle="", **look), name))
+    if len(key) > MOST_KEYS:
+        key[MOST_KEYS:] = [(Line2D([], [], linestyle=""), f"+ {len(key) - MOST_KEYS} more")]
+    if 0 < wrong.sum() <= MOST_RINGS:
+        dots |= {"facecolors": "none", "edgecolors": LIGHT["ink"], "lw": 0.9}
+        key.append((ax.scatter(X[wrong, 0], X[wrong, 1], 3.2 * size, gid="wrong", **dots), "wrong"))
+    return key
+
+
 def _draw_scale(ax: Axes, classifier: Classifier, name: str) -> None:
-    """The colour of each probability. White is where the classes part."""
-    cut = classifier.cut
+    """The colour of each probability, or output. White is where the classes part."""
+    cut, ends = classifier.cut, classifier.levels
     leaning = np.interp(np.linspace(0, 1, 201), [0, cut, 1], [0, 0.5, 1])
-    scale = ScalarMappable(cmap=ListedColormap(shade(np.column_stack([1 - leaning, leaning]))))
-    label = f"probability of {'class ' * name.isdigit()}{name}"
-    colour_bar(ax, scale, label, ticks=[0, cut, 1], format="{x:.2g}")
-
-
-def _draw_borders(ax: Axes, classifier: Classifier, grid: Grid, scores: Array) -> None:
-    """Outline each class where its score ties with the best of the others."""
-    winners = np.unique(scores.argmax(axis=-1))
-    # Where two classes meet, one outline serves both.
-    for k in winners[1:]:
-        with np.errstate(invalid="ignore"):
-            lead = scores[..., k] - np.delete(scores, k, axis=-1).max(axis=-1)
-        if classifier.kind == "step":
-            lead = _softened(np.where(scores.argmax(axis=-1) == k, 1.0, -1.0))
-        lines = ax.contour(*grid, lead, [0], colors=LIGHT["ink"], linewidths=1.4, zorder=2)
-        lines.set_gid("boundary")
-
-
-def _softened(image: Array) -> Array:
-    """Blur by a cell or so. The outline of a jump would otherwise be a staircase."""
-    for _ in range(4):
-        wide = np.pad(image, ((1, 1), (0, 0)), mode="edge")
-        image = ((wide[:-2] + 2 * image + wide[2:]) / 4).T
-    return image
+    colours = ListedColormap(shade(np.column_stack([1 - leaning, leaning])))
+    label = "output" if classifier.kind == "levels" else f"probability of {name}"
+    ticks = np.interp([0, cut, 1], (0, 1), ends)
+    bar = colour_bar(ax, ScalarMappable(Normalize(*ends), colours), label, ticks=ticks)
+    bar.set_ticklabels([format_number(float(tick), 2) for tick in ticks])

@@ -1,4 +1,4 @@
-"""Colours for signs, classes and runs. Orange is left out: in every picture it means a gradient."""
+"""How signs, classes, samples and runs look. Orange is left out: it always means a gradient."""
 
 import numpy as np
 
@@ -46,3 +46,8 @@ def shade(probabilities: Array) -> Array:
     lead = np.nan_to_num(ranked[..., -1] - ranked[..., -2])
     palette = np.array([rgb(class_colour(k)) for k in range(probabilities.shape[-1])])
     return tint(palette[probabilities.argmax(axis=-1)], _DEEPEST_TINT * lead)
+
+
+def point_size(rows: int, width: float = 420) -> float:
+    """A marker's area: large for a truth table, and small for a cloud or in narrow axes."""
+    return float(np.clip(min(width, 420) / np.sqrt(max(rows, 1)), 3, 130))

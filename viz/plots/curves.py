@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import (
@@ -20,10 +19,8 @@ import nn
 from autograd import format_number
 from nn.checks import as_numbers, unknown
 from viz.plots.colours import RUNS
-from viz.plots.figure import Drawn, drawing, label_axes, legend, note, result
+from viz.plots.figure import Drawn, Key, drawing, label_axes, legend, note, result
 from viz.theme import LIGHT
-
-Key = list[tuple[Artist, str]]
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOG_FROM = 30  # the ratio of the largest loss to the smallest

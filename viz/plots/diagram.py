@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from itertools import product
+from collections.abc import Set
+from itertools import compress, product
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from autograd import format_number
 from autograd.operation import Array
-from viz.canvas.text import shorten, width
+from viz.canvas.text import clipped, shorten, width
+from viz.plots.anatomy import Anatomy
 from viz.plots.colours import NEGATIVE, POSITIVE, rgb, tint
-from viz.plots.links import Crowd, Link, bend
+from viz.plots.links import Link, bend, clear_of_crossings
 from viz.plots.notation import Lecture
+from viz.plots.signals import Signals
 from viz.plots.sketch import GRADIENT, PILL_HEIGHT, VALUE, Pair, Sketch, pill_width
-from viz.plots.wiring import Layer, Signals
 from viz.theme import LIGHT
 
 _ROOMY_ROWS = 5  # with more neurons in a column, they are drawn small
 _MOST_LABELS = 12  # a layer with more weights shows them as lines alone
 _HEADER = 46
-_TEXT = 10.5
+_TEXT = 11
 _LINE = PILL_HEIGHT * _TEXT + 1
 
 
@@ -29,17 +31,24 @@ class Diagram:
 
     def __init__(
         self,
-        layers: list[Layer],
+        anatomy: Anatomy,
         flow: Signals | None,
         names: Lecture,
         lr: float | None,
         most: int,
         digits: int,
     ) -> None:
+        layers, self.is_whole = anatomy.layers(), all(anatomy.is_plain)
         self.layers, self.flow, self.names, self.lr, self.digits = layers, flow, names, lr, digits
         self.deltas = flow.deltas if flow else None
         self.widths = [layers[0].weights.shape[1], *(len(layer.biases) for layer in layers)]
         self.rows = [_shown(n, most) for n in self.widths]
+        if flow:  # the output that should win, and the one that does, are never left out
+            picked = [
+                flow.values[-1].argmax(),
+                *([] if flow.target is None else [flow.target.argmax()]),
+            ]
+            self.rows[-1] = _shown(self.widths[-1], most, set(map(int, picked)))
         tallest = max(map(len, self.rows))
         self.roomy = max(self.widths) <= min(_ROOMY_ROWS, most)
         self.labelled = [
@@ -64,21 +73,26 @@ class Diagram:
         else:
             self.radius, self.beneath = (17 if flow else 11), (14 if self.deltas else 0)
             self.panel, pitch = 68, 2 * self.radius + self.beneath + 7
-        wordy = bool(names.weight(1, 0, 0)) + (lr is not None)
-        gaps = [
-            170 + 2 * extra + wordy * 12 * max(layer.weights.size, 4) if labelled else 110
-            for layer, labelled in zip(layers, self.labelled, strict=True)
-        ]
-        gaps = [max(gap, 160) for gap in gaps] if self.roomy else gaps
+        # Where a layer's labels stand, its lines are a (fan + 1)-th of the pitch apart.
+        fans = [min(layer.weights.shape) for layer in layers]
+        label_width = (110 if names.weight(1, 0, 0) or lr is not None else 60) + extra
+        label_height = 2 * _LINE + 20 if lr is not None else _LINE + 10
+        pitch = max([pitch, *((fan + 1) * label_height for fan in compress(fans, self.labelled))])
+        gaps = [170.0 if self.roomy else 110.0] * len(layers)
+        over_panels = self.panel - 2 * self.radius  # this much of a line is outside the gap
+        for k in compress(range(len(layers)), self.labelled):
+            for_labels = (fans[k] + 1) * (label_width + over_panels) / 2 - over_panels
+            for_slope = 0.4 * pitch * (sum(layers[k].weights.shape) - 2)  # steep lines hide labels
+            gaps[k] = max(gaps[k], for_labels, for_slope)
         self.xs = np.cumsum([self.panel / 2 + 2, *(self.panel + gap for gap in gaps)])
-        self.bottom = _HEADER + tallest * pitch + 6
+        self.bottom = _HEADER + (tallest - 1) * pitch + 2 * self.radius + self.beneath + 20
         self.middle = (_HEADER + self.bottom - self.beneath) / 2
         self.ys = []
         for n in map(len, self.rows):
             spread = 1 if self.roomy else min(2, tallest / n)
             self.ys.append(self.middle + spread * pitch * (np.arange(n) - (n - 1) / 2))
         wide = self.xs[-1] + self.panel / 2 + (172 if self.deltas else 2)
-        self.size = max(wide, self._key(None)), self.bottom + 32 + 22 * bool(names.formulas())
+        self.size = max(wide, self._key(None)), self.bottom + 32 + 22 * bool(self._footnote())
 
     def draw(self, ax: Axes) -> None:
         sketch = Sketch(ax, self.size)
@@ -141,19 +155,20 @@ class Diagram:
         widths = 0.7 + 4.5 * shares if self.roomy else 0.5 + 2.4 * shares
         sketch.lines(lines, widths, colours, gid=f"weights {column}")
 
-        crowd = Crowd(links)
+        share = clear_of_crossings(*W.shape)
         for link in links if self.labelled[column - 1] else []:
-            self._label(sketch, column, link, crowd)
+            if self.is_whole or not np.isnan(link.weight):
+                self._label(sketch, column, link, link.at(share))
         if self.deltas and column > 1 and self.roomy:
             # Each arrow is as large as the share w·δ that its connection carries back.
             sent = np.abs([link.weight * self.deltas[column - 1][link.j] for link in links])
             for link, amount in zip(links, sent, strict=True):
                 if 0 < amount < np.inf:
                     size = 9 + 8 * amount / sent[np.isfinite(sent)].max()
-                    tip = crowd.place(link, size, size, 0.8) - link.along * size / 2
+                    tip = link.at(0.84 if share <= 0.5 else 0.3) - link.along * size / 2
                     sketch.arrowhead(tip, -link.along, size, LIGHT["gradient"])
 
-    def _label(self, sketch: Sketch, column: int, link: Link, crowd: Crowd) -> None:
+    def _label(self, sketch: Sketch, column: int, link: Link, centre: Array) -> None:
         i, j, w, *_ = link
         name, place = self.names.weight(column, i, j), f"{column} {i} {j}"
         text = f"{name} = " * bool(name) + self._number(w)
@@ -162,13 +177,9 @@ class Diagram:
         if self.lr is not None and self.flow and self.deltas:
             gradient = self.deltas[column - 1][j] * self.flow.values[column - 1][i]
             pills.append((f"Δ = {self._number(-self.lr * gradient)}", GRADIENT, f"change {place}"))
-        wide = max(pill_width(text, _TEXT) for text, _, _ in pills)
-        centre = crowd.place(link, wide, _LINE * len(pills), 0.3)
-        # A short number reads best level. A long one lies along its line, to show which that is.
-        turn = np.arctan2(link.along[1], link.along[0]) if wide > 28 else 0
         for k, (text, pair, gid) in enumerate(pills):
-            x, y = centre + link.across * (_LINE - 1) * (k - (len(pills) - 1) / 2)
-            sketch.pill(x, y, text, _TEXT, pair, turn, gid=gid)
+            y = centre[1] + _LINE * (k - (len(pills) - 1) / 2)
+            sketch.pill(centre[0], y, text, _TEXT, pair, gid=gid)
 
     def _neuron(self, sketch: Sketch, column: int, j: int, x: float, y: float) -> None:
         name, place = self.names.neuron(column, j), f"{column} {j}"
@@ -189,11 +200,15 @@ class Diagram:
             size, high = (11, y - 9) if self.flow else (13, y)
             sketch.text(x, high, name, size, LIGHT["ink"], weight="bold", gid=f"name {place}")
         if not column:
+            if self.names.inputs:
+                words = clipped(self.names.inputs[j], 9.5, self.panel - 6)
+                sketch.text(x, y + self.radius + 7, words, 9.5, LIGHT["muted"], gid=f"input {j}")
             return
         sign, y = self.names.sign, y + self.radius + (11 if self.roomy else 7)
-        if self.roomy:
-            offset = self.names.offset(column, j)
-            text = f"{offset} = {self._number(sign * self.layers[column - 1].biases[j])}"
+        offset, bias = self.names.offset(column, j), self.layers[column - 1].biases[j]
+        has_bias = not np.isnan(bias)
+        if self.roomy and has_bias:
+            text = f"{offset} = {self._number(sign * bias)}"
             sketch.text(x, y, text, _TEXT, LIGHT["muted"], gid=f"offset {place}")
         if self.deltas:
             delta = sign * self.deltas[column - 1][j]
@@ -202,7 +217,7 @@ class Diagram:
                 sketch.pill(x, y + _LINE, text, _TEXT, GRADIENT, gid=f"delta {place}")
             else:
                 sketch.pill(x, y, self._number(delta, 2), 8.5, GRADIENT, gid=f"delta {place}")
-            if self.lr is not None:
+            if self.lr is not None and has_bias:
                 text = f"Δ{offset} = {self._number(-self.lr * delta)}"
                 sketch.pill(x, y + 2 * _LINE + 1, text, _TEXT, GRADIENT, gid=f"change {place}")
 
@@ -215,7 +230,7 @@ class Diagram:
             path = np.vstack([tip + np.array([6, 0]), bend(corner, np.array([left, y]))])
             sketch.lines([path], [1.3], LIGHT["gradient"])
             sketch.arrowhead(tip, np.array([-1, 0]), 10, LIGHT["gradient"])
-            index = self.names.index(len(self.layers), j) if self.roomy else ""
+            index = self.names.index(len(self.layers), j)
             text = f"y{index} = {self._number(target[j])}"
             x = centre[0] + self.panel / 2 + 4
             sketch.text(x, tip[1] - 9, text, 10, LIGHT["muted"], ha="left", gid=f"target {j}")
@@ -225,6 +240,12 @@ class Diagram:
         sketch.pill(left + 44, y + 10, value, 12, VALUE, gid="loss")
         name = shorten(flow.loss_name.replace("_", " ").replace("binary ", ""), 16)
         sketch.text(left + 44, y + 37, name, 10, LIGHT["muted"])
+
+    def _footnote(self) -> str:
+        if self.is_whole:
+            return "      ".join(self.names.formulas())
+        has_grey = any(np.isnan(layer.weights).any() for layer in self.layers)
+        return "The model does more than this shows." + " A grey line is no one weight." * has_grey
 
     def _key(self, sketch: Sketch | None) -> float:
         """Draw the legend, or without a sketch only measure it."""
@@ -246,17 +267,19 @@ class Diagram:
             if sketch:
                 sketch.pill(x + pill_width(words, 10) / 2, y, words, 10, colours)
             x += pill_width(words, 10) + 6
-        formulas = "      ".join(self.names.formulas())
+        formulas = self._footnote()
         if sketch and formulas:
-            sketch.text(4, y + 23, formulas, 12, LIGHT["ink"], ha="left")
+            sketch.text(4, y + 23, formulas, 12, LIGHT["ink"], ha="left", gid="footnote")
         return max(x, width(formulas, 12) + 8)
 
 
-def _shown(neurons: int, most: int) -> list[int | None]:
-    """The neurons to draw, with None for the gap where the others are left out."""
+def _shown(neurons: int, most: int, wanted: Set[int] = frozenset()) -> list[int | None]:
+    """The neurons to draw: the wanted and the outermost. None is the gap for all the others."""
     if neurons <= most:
         return list(range(neurons))
-    return [*range(most // 2), None, *range(neurons - (most - 1) // 2, neurons)]
+    by_rank = sorted(range(neurons), key=lambda j: (j not in wanted, min(j, neurons - 1 - j)))
+    shown, first_left_out = sorted(by_rank[: most - 1]), min(by_rank[most - 1 :])
+    return [*shown[:first_left_out], None, *shown[first_left_out:]]
 
 
 def _colour_of(weight: float) -> str:

@@ -27,6 +27,8 @@ from viz.canvas.text import printable, width, wrap
 from viz.files import FilePath, save_as
 from viz.theme import DARK, FONT, LIGHT
 
+Key = list[tuple[Artist, str]]  # the entries of a legend
+
 _SAVED_DPI = 180
 _STYLE: dict[Any, Any] = {
     "font.family": FONT,

@@ -6,20 +6,25 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+import nn
 from autograd import format_number
 from autograd.operation import Array
-from viz.plots.regions import Classifier, Grid, comparable
-from viz.plots.wiring import Layer, layers_of
+from viz.plots.anatomy import Anatomy
+from viz.plots.classifier import Classifier
+from viz.plots.figure import Key
+from viz.plots.grid import Grid, comparable
+from viz.plots.task import Task
+from viz.plots.traced import anatomy_of
+from viz.plots.wiring import layers_of
 from viz.theme import LIGHT
 
 
 def draw_neuron(ax: Axes, classifier: Classifier, grid: Grid) -> list[str]:
     """If the model is one neuron, draw its line and its normal w, and give facts about them."""
     layers = layers_of(classifier.model)
-    if layers is None or len(layers) > 1 or classifier.outputs > 1:
+    if len(layers) != 1 or classifier.outputs > 1:
         return []
     level = _level(layers[0].activation, classifier.threshold)
     if level is None:
@@ -69,21 +74,26 @@ def _level(activation: str, threshold: float) -> float | None:
     return 0.0 if activation == "step" and 0 <= threshold < 1 else None
 
 
-def draw_hidden(ax: Axes, layers: list[Layer] | None, grid: Grid) -> list[tuple[Artist, str]]:
+def draw_hidden(ax: Axes, task: Task, grid: Grid) -> Key:
     """Draw where each neuron of the first layer has a = 0, and give the entry for the legend."""
-    first = first_hidden(layers)
+    anatomy = with_hidden_layer(task)
+    if not anatomy.is_plain[0]:
+        raise ValueError("hidden=True draws lines, so the first layer must compute a = b + Σ wx.")
+    first = anatomy.layers()[0]
     lines = [
         ax.plot(*ends.T, color=LIGHT["muted"], lw=1, dashes=(4, 3), zorder=1.5, gid="hidden")[0]
-        for w, b in zip(first.weights, first.biases, strict=True)
+        for w, b in zip(first.weights, np.nan_to_num(first.biases), strict=True)
         if (ends := crossing(w, b, grid)) is not None
     ]
     return [(line, "hidden neuron") for line in lines[:1]]
 
 
-def first_hidden(layers: list[Layer] | None) -> Layer:
-    if layers is None or len(layers) < 2:
-        raise ValueError("hidden=True needs an MLP or a Sequential with a hidden layer.")
-    return layers[0]
+def with_hidden_layer(task: Task) -> Anatomy:
+    """The model's anatomy, if it has a hidden layer to show."""
+    anatomy = anatomy_of(task.model, task.X) if isinstance(task.model, nn.Module) else None
+    if anatomy is None or len(anatomy.activations) < 2:
+        raise ValueError("hidden=True needs an nn.Module with a hidden layer. Leave it out.")
+    return anatomy
 
 
 def crossing(w: Array, b: float, grid: Grid) -> Array | None:

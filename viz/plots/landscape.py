@@ -16,9 +16,9 @@ from autograd import format_number
 from autograd.operation import Array, Function
 from nn.checks import count
 from viz.plots.colours import RUNS
-from viz.plots.figure import Drawn, colour_bar, drawing, label_axes, legend, note, result
+from viz.plots.figure import Drawn, Key, colour_bar, drawing, label_axes, legend, note, result
+from viz.plots.grid import Grid, Interval, intervals, padded
 from viz.plots.profile import END, HERE, START, draw_profile, line_look
-from viz.plots.regions import Grid, Interval, intervals, padded
 from viz.plots.terrain import Route, Terrain, of_function, of_model
 from viz.theme import LIGHT
 
@@ -32,7 +32,7 @@ def landscape(
     X: Any = None,
     y: Any = None,
     *,
-    loss: str | Function = "mse",
+    loss: str | Function | None = None,
     l2: float = 0.0,
     paths: Any = None,
     weights: Any = None,
@@ -43,6 +43,7 @@ def landscape(
 ) -> Drawn:
     """Draw a model's loss on X and y, or a function of one or two Values, with paths across it.
 
+    loss: by default, the built-in one that a history in `paths` minimised, and otherwise mse.
     paths: a history with snapshots, an array with a row for each step, or a dict of those by name.
     weights: the one or two to vary, as parameters, names or places in `nn.get_weights`. By default
         the two that the paths move most. The others stay at the model's values.
@@ -53,13 +54,13 @@ def landscape(
     'wells.png'
     """
     if isinstance(model, nn.Module):
-        terrain = of_model(model, X, y, paths, weights, loss=loss, l2=l2)
+        terrain = of_model(model, X, y, paths, weights, loss, l2)
     elif not callable(model) or isinstance(model, type):
         raise TypeError(
             f"Expected a model or a function of one or two weights, but got {model!r:.60}. A run "
             "goes in paths: viz.landscape(model, X, y, paths=history)."
         )
-    elif X is not None or y is not None or weights is not None or l2 or loss != "mse":
+    elif X is not None or y is not None or weights is not None or l2 or loss is not None:
         raise ValueError("A function is the loss itself, so it takes no X, y, loss, l2 or weights.")
     else:
         terrain = of_function(model, paths)
@@ -88,7 +89,8 @@ def landscape(
             legend(axes, key)
         if terrain.fixed:
             shadows = ", so paths are projections" * bool(terrain.routes)
-            note(axes, f"{terrain.fixed:,} other weight(s) held fixed{shadows}")
+            others = f"{terrain.fixed:,} other weight{'s' * (terrain.fixed > 1)}"
+            note(axes, f"{others} held fixed{shadows}")
     return result(ax, axes)
 
 
@@ -101,7 +103,7 @@ def _view(terrain: Terrain) -> list[Interval]:
     return [padded(column, 0.25) for column in points.T]
 
 
-def _draw_map(ax: Axes, terrain: Terrain, grid: Grid, losses: Array) -> list[tuple[Artist, str]]:
+def _draw_map(ax: Axes, terrain: Terrain, grid: Grid, losses: Array) -> Key:
     # Levels by rank, closer together at the bottom, show the valleys however steep the walls are.
     levels = np.unique(np.nanquantile(losses, np.linspace(0, 1, _LEVELS + 1) ** 1.6))
     levels = levels if len(levels) > 1 else np.array(padded(levels))
@@ -111,7 +113,7 @@ def _draw_map(ax: Axes, terrain: Terrain, grid: Grid, losses: Array) -> list[tup
     lines: dict[str, Any] = {"colors": LIGHT["line"], "linewidths": 0.4, "linestyles": "solid"}
     ax.contour(*grid, losses, levels, **lines)
     ticks = levels[:: -(-len(levels) // 7)]
-    bar = colour_bar(ax, bands, "loss", ticks=ticks)
+    bar = colour_bar(ax, bands, terrain.measure, ticks=ticks)
     bar.set_ticklabels([format_number(float(tick), 2) for tick in ticks])
 
     key = [_draw_route(ax, route, RUNS[k]) for k, route in enumerate(terrain.routes)]

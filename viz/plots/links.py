@@ -23,14 +23,9 @@ class Link(NamedTuple):
         """A step of one point towards the end."""
         return np.asarray((self.end - self.start) / np.linalg.norm(self.end - self.start))
 
-    @property
-    def across(self) -> Array:
-        """A step of one point at a right angle, down the page."""
-        return np.array([-self.along[1], self.along[0]])
-
-    @property
-    def points(self) -> Array:
-        return np.linspace(self.start, self.end, 61)
+    def at(self, share: float) -> Array:
+        """The point at this share of the way."""
+        return np.asarray(self.start + share * (self.end - self.start))
 
 
 def bend(start: Array, end: Array) -> Array:
@@ -40,28 +35,10 @@ def bend(start: Array, end: Array) -> Array:
     return np.asarray(shares @ [start, start + pull, end - pull, end])
 
 
-class Crowd:
-    """Finds room on each of a layer's links, clear of earlier labels and of the other links."""
+def clear_of_crossings(targets: int, sources: int) -> float:
+    """The share of the way at which a layer's straight links are evenly spaced, and yet to cross.
 
-    def __init__(self, links: list[Link]) -> None:
-        self.links = links
-        self.covered = np.empty((0, 2))  # points that fill the labels so far
-
-    def place(self, link: Link, wide: float, tall: float, preferred: float) -> Array:
-        """The centre for a label that lies along the link, near this share of the way."""
-        frame, half = np.array([link.along, link.across]), np.array([wide, tall]) / 2
-        length = float(np.linalg.norm(link.end - link.start))
-        distances = np.linspace(wide / 2 + 16, length - wide / 2 - 16, 50)
-        centres = np.column_stack([distances, np.zeros(50)])
-
-        def hidden(points: Array) -> Array:
-            offsets = (points - link.start) @ frame.T - centres[:, None]
-            counts: Array = (np.abs(offsets) < half + 3).all(axis=2).sum(axis=1)
-            return counts
-
-        others = np.reshape([each.points for each in self.links if each is not link], (-1, 2))
-        cost = 10 * hidden(self.covered) + hidden(others) + 9 * abs(distances / length - preferred)
-        centre: Array = link.start + distances[cost.argmin()] * link.along
-        filling = np.mgrid[-1:1:16j, -1:1:5j].reshape(2, -1).T * half
-        self.covered = np.vstack([self.covered, centre + filling @ frame])
-        return centre
+    Each source fans out to n targets. After 1 / (n + 1) of the way, its fan is just as far from the
+    next one as its links are from each other. The same holds from the other end.
+    """
+    return 1 / (targets + 1) if targets <= sources else 1 - 1 / (sources + 1)

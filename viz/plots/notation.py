@@ -26,6 +26,7 @@ class Lecture:
 
     def __init__(self, layers: list[Layer]) -> None:
         self.layers, self.last = layers, len(layers)
+        self.inputs: list[str] = []  # the user's names for them, if any
 
     def neuron(self, column: int, j: int) -> str:
         if column == self.last:

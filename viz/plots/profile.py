@@ -6,14 +6,13 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from autograd.operation import Array
 from viz.plots.colours import RUNS
-from viz.plots.figure import label_axes, literal
-from viz.plots.regions import padded
+from viz.plots.figure import Key, label_axes, literal
+from viz.plots.grid import padded
 from viz.plots.terrain import Route, Terrain
 from viz.theme import LIGHT
 
@@ -37,7 +36,7 @@ def line_look(path: Array, kept: bool) -> dict[str, Any]:
     }
 
 
-def draw_profile(ax: Axes, terrain: Terrain, ws: Array, losses: Array) -> list[tuple[Artist, str]]:
+def draw_profile(ax: Axes, terrain: Terrain, ws: Array, losses: Array) -> Key:
     """Draw it all in one axes, so that it fits wherever one plot does."""
     lowest, highest = padded(losses[~np.isnan(losses)], 0.03)
     floor = lowest - 0.13 * (highest - lowest)  # room for the names of the minima
@@ -50,7 +49,7 @@ def draw_profile(ax: Axes, terrain: Terrain, ws: Array, losses: Array) -> list[t
     ticks = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(lowest, highest))
     ax.set_yticks(ticks[(lowest <= ticks) & (ticks <= highest)])
     ax.spines["left"].set_bounds(floor, highest)
-    label_axes(ax, terrain.names[0], "loss")
+    label_axes(ax, terrain.names[0], terrain.measure)
     ax.yaxis.label.set_y(1 - 0.5 / (1 + lanes))
 
     height = _LANE / (1 + lanes)

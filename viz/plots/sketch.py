@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Polygon
-from matplotlib.transforms import Affine2D
 
 from autograd.operation import Array
 from viz.canvas.text import width
@@ -46,40 +45,25 @@ class Sketch(Artist):
         for resize, size in self._sized:
             resize(size * scale)
 
-    def text(
-        self, x: float, y: float, words: str, size: float, colour: str, turn: float = 0, **look: Any
-    ) -> None:
-        """Text whose middle is at the height y, turned clockwise by an angle in radians."""
-        x, y = x - 0.36 * size * np.sin(turn), y + 0.36 * size * np.cos(turn)
+    def text(self, x: float, y: float, words: str, size: float, colour: str, **look: Any) -> None:
+        """Text whose middle is at the height y."""
         look = {"ha": "center", "va": "baseline", "in_layout": False, "zorder": 1, **look}
-        look |= {"rotation": -np.degrees(turn), "rotation_mode": "anchor"}
-        text = self._ax.text(x, y, literal(words), size=size, color=colour, **look)
+        text = self._ax.text(x, y + 0.36 * size, literal(words), size=size, color=colour, **look)
         self._sized.append((text.set_fontsize, size))
 
-    def pill(
-        self,
-        x: float,
-        y: float,
-        words: str,
-        size: float,
-        colours: Pair,
-        turn: float = 0,
-        **look: Any,
-    ) -> None:
+    def pill(self, x: float, y: float, words: str, size: float, colours: Pair, **look: Any) -> None:
         """Text on a rounded patch, centred at (x, y)."""
         wide, tall = pill_width(words, size), PILL_HEIGHT * size
-        patch = self.box(x - wide / 2, y - tall / 2, wide, tall, tall / 2, colours[1])
-        patch.set_transform(Affine2D().rotate_around(x, y, turn) + self._ax.transData)
-        self.text(x, y, words, size, colours[0], turn, **look)
+        self.box(x - wide / 2, y - tall / 2, wide, tall, tall / 2, colours[1])
+        self.text(x, y, words, size, colours[0], **look)
 
     def box(
         self, x: float, y: float, wide: float, tall: float, r: float, fill: Any, edge: str = "none"
-    ) -> Patch:
+    ) -> None:
         patch = FancyBboxPatch(
             (x, y), wide, tall, f"round,pad=0,rounding_size={r}", fc=fill, ec=edge
         )
         self._add(patch, 1.2)
-        return patch
 
     def circle(self, x: float, y: float, r: float, fill: Any, edge: str, weight: float) -> None:
         self._add(Circle((x, y), r, fc=fill, ec=edge), weight)

@@ -14,6 +14,8 @@ from autograd import Node, Value, no_grad
 from autograd.operation import Array, Function
 from nn.checks import as_finite
 from nn.weights import parameters_of
+from viz.plots.recorded import recorded_loss
+from viz.plots.wiring import weight_names
 
 _MOST_ROUTES = 10
 
@@ -40,17 +42,34 @@ class Terrain(NamedTuple):
     here: Array | None  # the model's own weights
     routes: list[Route]
     fixed: int  # how many other weights are held at the model's values
+    measure: str = "loss"  # what the height is
 
 
-def of_model(model: nn.Module, X: Any, y: Any, paths: Any, weights: Any, **loss: Any) -> Terrain:
-    names, vector = _names(model), nn.get_weights(model)
+def of_model(
+    model: nn.Module,
+    X: Any,
+    y: Any,
+    paths: Any,
+    weights: Any,
+    loss: str | Function | None,
+    l2: float,
+) -> Terrain:
+    names, vector = weight_names(model), nn.get_weights(model)
     if X is None or y is None:
         raise ValueError("A model's loss needs data: viz.landscape(model, X, y).")
-    routes = _routes(paths, len(vector))
+    runs = _named(paths)
+    routes = _routes(runs, len(vector))
     columns = (
         _moved_most(routes, len(vector)) if weights is None else _chosen(model, names, weights)
     )
-    whole = nn.loss_function(model, X, y, **loss)
+    if loss is None:
+        histories = (run for run in runs.values() if isinstance(run, nn.History))
+        found = (recorded_loss(history, model, X, y, l2) for history in histories)
+        loss = next((each.loss for each in found if each), "mse")
+    whole = nn.loss_function(model, X, y, loss=loss, l2=l2)
+    measure = (
+        f"loss ({loss.replace('_', ' ')}{' + l2' * bool(l2)})" if isinstance(loss, str) else "loss"
+    )
 
     def at(point: Array) -> float:
         moved = vector.copy()
@@ -59,7 +78,7 @@ def of_model(model: nn.Module, X: Any, y: Any, paths: Any, weights: Any, **loss:
 
     seen = [route.over(columns) for route in routes]
     return Terrain(
-        at, [names[k] for k in columns], vector[columns], seen, len(names) - len(columns)
+        at, [names[k] for k in columns], vector[columns], seen, len(names) - len(columns), measure
     )
 
 
@@ -79,18 +98,7 @@ def of_function(function: Function, paths: Any) -> Terrain:
             loss = function(*map(Value, point.tolist()))
         return float(loss.item() if isinstance(loss, Node) else loss)
 
-    return Terrain(at, names, None, _routes(paths, len(names)), 0)
-
-
-def _names(model: nn.Module) -> list[str]:
-    """A name for each entry of `get_weights`."""
-    parameters = parameters_of(model)
-    attributes = {p: name for name, p in model.named_parameters().items()}
-    return [
-        (p.label or attributes.get(p, "w")) + (str(list(place)) if place else "")
-        for p in parameters
-        for place in np.ndindex(p.shape)
-    ]
+    return Terrain(at, names, None, _routes(_named(paths), len(names)), 0)
 
 
 def _moved_most(routes: list[Route], size: int) -> list[int]:
@@ -122,10 +130,13 @@ def _chosen(model: nn.Module, names: list[str], weights: Any) -> list[int]:
     return columns
 
 
-def _routes(paths: Any, size: int) -> list[Route]:
+def _named(paths: Any) -> Mapping[Any, Any]:
     if isinstance(paths, list | tuple) and all(isinstance(each, nn.History) for each in paths):
         paths = {f"run {k}": run for k, run in enumerate(paths, 1)}
-    named = {} if paths is None else paths if isinstance(paths, Mapping) else {"path": paths}
+    return {} if paths is None else paths if isinstance(paths, Mapping) else {"path": paths}
+
+
+def _routes(named: Mapping[Any, Any], size: int) -> list[Route]:
     if len(named) > _MOST_ROUTES:
         raise ValueError(f"{len(named)} paths are too many to tell apart. Draw {_MOST_ROUTES}.")
     routes = [_route(str(name), run) for name, run in named.items()]

@@ -1,9 +1,9 @@
-"""The numbers behind a picture of decision regions: a grid, a model's answers, and the labels."""
+"""A model's answers, and how they are read as classes."""
 
 from __future__ import annotations
 
 import warnings
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,70 +13,13 @@ from autograd import asarray, data_of, no_grad
 from autograd.operation import Array
 from nn.batches import batch_function
 from nn.checks import as_finite, check_entries
+from viz.plots.grid import Interval
 
-Interval: TypeAlias = tuple[float, float]
-Kind: TypeAlias = Literal["logits", "probabilities", "tanh", "step"]
+# "levels" are outputs that approach one number for each class, as a tanh does −1 and 1.
+Kind: TypeAlias = Literal["logits", "probabilities", "levels", "step"]
 
 ALL_NAN = "The model answers nan everywhere. If it diverged, train it again at a lower rate."
-_MARGIN = 0.12
 _ROWS_AT_ONCE = 4096  # keeps a wide layer's activity in the cache
-
-
-class Grid(NamedTuple):
-    """Evenly spaced points over a rectangle of the plane."""
-
-    xs: Array
-    ys: Array
-
-    @classmethod
-    def around(cls, X: Array, resolution: int = 300) -> Grid:
-        """A grid with a margin round the rows of X, and not much narrower than it is tall."""
-        margin = _MARGIN if len(X) > 8 else 0.4  # a gate's line runs through its corners
-        (left, right), (bottom, top) = padded(X[:, 0], margin), padded(X[:, 1], margin)
-        width, height = right - left, top - bottom
-        if comparable(width, height):
-            wider, taller = max(height - width, 0) / 2, max(0.66 * width - height, 0) / 2
-            left, right, bottom, top = left - wider, right + wider, bottom - taller, top + taller
-        return cls.over((left, right), (bottom, top), resolution)
-
-    @classmethod
-    def over(cls, across: Interval, up: Interval, resolution: int) -> Grid:
-        return cls(np.linspace(*across, resolution), np.linspace(*up, resolution))
-
-    @property
-    def points(self) -> Array:
-        """A row (x₁, x₂) for each point: left to right, then bottom to top."""
-        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
-
-    @property
-    def extent(self) -> tuple[float, float, float, float]:
-        """Left, right, bottom and top."""
-        return float(self.xs[0]), float(self.xs[-1]), float(self.ys[0]), float(self.ys[-1])
-
-    def image(self, values: Array) -> Array:
-        """An entry or a row for each point, arranged as [y, x]."""
-        return values.reshape(len(self.ys), len(self.xs), *values.shape[1:])
-
-
-def padded(numbers: Array, margin: float = _MARGIN) -> Interval:
-    """The range of the numbers, with a margin at each end."""
-    low, high = float(numbers.min()), float(numbers.max())
-    room = margin * (high - low) or 1.0
-    return low - room, high + room
-
-
-def intervals(limits: Any, axes: int) -> list[Interval]:
-    """A user's (low, high) pair for each axis. One pair serves for all."""
-    ends = np.atleast_2d(as_finite("limits", limits)).astype(float)
-    if ends.shape not in ((1, 2), (axes, 2)) or (ends[:, 0] >= ends[:, 1]).any():
-        each = ", or one for each axis" * (axes > 1)
-        raise ValueError(f"limits must be a (low, high) pair{each}, not {limits!r:.60}.")
-    return [(low, high) for low, high in np.broadcast_to(ends, (axes, 2)).tolist()]
-
-
-def comparable(width: float, height: float) -> bool:
-    """Whether two axes are alike enough in size to share one scale."""
-    return 1 / 4 <= width / height <= 4
 
 
 def outputs_of(model: Any, X: Array) -> Array:
@@ -115,29 +58,43 @@ class Classifier:
                 f"threshold is for a model with one output. This has {self.outputs}, and the "
                 "largest wins."
             )
-        self._may_adapt = threshold is None and (self.outputs, self.kind) == (1, "logits")
-        usual = 0.5 if self.kind in ("probabilities", "step") else 0.0
-        self.threshold = usual if threshold is None else float(as_finite("threshold", threshold))
+        self.levels = (-1.0, 1.0) if self.kind == "levels" else (0.0, 1.0)  # of class 0 and class 1
+        self._given = None if threshold is None else float(as_finite("threshold", threshold))
 
-    def adapt_to(self, X: Array, labels: Array) -> bool:
-        """Notice a linear output that is no logit, but was fitted to the labels 0 and 1 themselves.
+    @property
+    def threshold(self) -> float:
+        """The output above which the answer is class 1."""
+        usual = 0.0 if self.kind == "logits" else sum(self.levels) / 2
+        return usual if self._given is None else self._given
 
-        `fit` does that with its default loss. The classes then part at 0.5.
+    def adapt_to(self, X: Array, labels: Array, levels: Interval) -> bool:
+        """Notice an output that was fitted to the labels' own numbers, as `fit` does by default.
+
+        It is then no logit, and the classes part halfway between those numbers. The sign of it is
+        that the output as it stands is closer to the labels than its probability is.
         """
-        if not self._may_adapt:
+        if self.outputs > 1 or self.kind not in ("logits", "levels"):
             return False
-        outputs = outputs_of(self.model, X)[:, 0]
-        is_close = np.mean((outputs.clip(-9, 9) - labels) ** 2) < 0.75 * np.var(labels)
-        if is_close and np.mean((outputs > 0.5) == labels) > np.mean((outputs > 0) == labels):
-            self.kind, self.threshold = "probabilities", 0.5
-        return self.kind == "probabilities"
+        outputs, (low, high) = outputs_of(self.model, X), levels
+        readings = (
+            (outputs[:, 0] - low) / (high - low),
+            self.probabilities(self.scores(outputs))[:, 1],
+        )
+        with np.errstate(all="ignore"):
+            as_it_stands, as_probability = (np.mean((each - labels) ** 2) for each in readings)
+        if is_fitted := bool(as_it_stands <= as_probability):
+            self.kind, self.levels = "levels", levels
+        return is_fitted
 
-    def scores(self, X: Array) -> Array:
+    def scores(self, outputs: Array) -> Array:
         """A column for each class, where the largest wins. One output vies with the threshold."""
-        outputs = outputs_of(self.model, X)
         if self.outputs > 1:
             return outputs
-        return np.column_stack([np.full(len(X), self.threshold), outputs])
+        return np.column_stack([np.full(len(outputs), self.threshold), outputs])
+
+    def answers(self, X: Array) -> Array:
+        """The class that the model gives to each row."""
+        return np.asarray(self.scores(outputs_of(self.model, X)).argmax(axis=1))
 
     def probabilities(self, scores: Array) -> Array:
         """Rows that add up to 1. Logits go through a softmax, which for two is the sigmoid."""
@@ -145,7 +102,8 @@ class Classifier:
             if self.kind == "logits":
                 scores = scores * [0, 1] if self.outputs == 1 else scores  # not the threshold
                 return np.asarray(autograd.softmax(scores))
-            p = np.clip((scores + 1) / 2 if self.kind == "tanh" else scores, 0, 1)
+            low, high = self.levels
+            p = np.clip((scores - low) / (high - low), 0, 1)
             if self.outputs == 1:
                 return np.column_stack([1 - p[:, 1], p[:, 1]])
             shares: Array = p / p.sum(axis=1, keepdims=True)
@@ -174,12 +132,12 @@ class Classifier:
             y = as_finite("y", y).argmax(axis=1)
         y = y.ravel()
         check_entries("y", y, np.array([_is_present(each) for each in y.tolist()]), "needs a label")
-        present = np.unique(y).tolist()
+        distinct, places = np.unique(y, return_inverse=True)
+        present = distinct.tolist()
         candidates = [getattr(self.model, "classes_", []), range(self.classes), (-1, 1), present]
         for names in map(list, candidates):
             if len(names) == self.classes and set(present) <= set(names):
-                number = {name: k for k, name in enumerate(names)}
-                return np.array([number[each] for each in y.tolist()]), list(map(_name, names))
+                return np.array(list(map(names.index, present)))[places], list(map(_name, names))
         raise ValueError(
             f"The model has {self.outputs} output(s), for {self.classes} classes, but y has "
             f"{len(present)} label(s): {', '.join(map(_name, present[:6]))}"
@@ -205,7 +163,7 @@ def _kind(model: Any, X: Array) -> Kind:
         stages = model.stages()
         last = getattr(stages[-1], "activation", None) if stages else None
         if last in ("step", "tanh"):
-            return "step" if last == "step" else "tanh"
+            return "step" if last == "step" else "levels"
         run = model if stages else batch_function(model, X)
     else:
         run = getattr(model, "predict", model)

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 import nn
-from autograd import Node, Tensor, Value, asarray, data_of, explain, graph_order, next_serial
+from autograd import Node, Tensor, Value, asarray, data_of, graph_order, next_serial
 from autograd.mode import recording
 from autograd.operation import Array
 from nn.batches import trial_rows
-from viz.playback.anatomy import Anatomy, BuiltIn, Response
-from viz.plots.regions import outputs_of
-from viz.plots.wiring import layers_of
+from viz.plots.anatomy import Anatomy, BuiltIn, Nodes, Response, entries, slopes
+from viz.plots.classifier import outputs_of
+from viz.plots.wiring import Layer, stages_of
 
 Way: TypeAlias = Callable[[Array], Any]  # of handing rows to a model
 
@@ -35,16 +35,16 @@ class Trace(NamedTuple):
 
 
 def anatomy_of(model: nn.Module, X: Array) -> Anatomy:
-    """The closest look that a model allows. It may leave other weights in the model."""
-    if layers_of(model):
-        return BuiltIn(model, X)
+    """The closest look that a model allows. X is some rows that it accepts."""
+    if stages_of(model):
+        return BuiltIn(model)
     rows = X[trial_rows(len(X), 1, X.shape[1], outputs_of(model, X[:1]).shape[1])]
     expected = outputs_of(model, rows)
     # Code written for one sample, with x[0] and x[1], often takes whole columns just as well.
     for way in _as_batch, _as_columns, _as_sample:
         parts = list(rows[:, None]) if way is _as_sample else [rows]
         try:
-            outputs = np.vstack([_columns(_trace(model, way, x).outputs, len(x)) for x in parts])
+            outputs = np.vstack([entries(_trace(model, way, x).outputs, len(x)) for x in parts])
         except Exception:  # the model's own code, refusing input in a form not meant for it
             continue
         if outputs.shape == expected.shape and np.allclose(outputs, expected, 1e-4, 1e-5):
@@ -59,14 +59,18 @@ class Traced(Anatomy):
         super().__init__(model, X)
         self._way, self.row_by_row = way, way is _as_sample
         # All different, and too small to saturate a neuron: a slope then names its parameter.
-        size = len(nn.get_weights(model))
-        marks = np.random.default_rng(0).permutation(np.linspace(0.1, 0.9, size))
-        nn.set_weights(model, marks / np.sqrt(size))
-        trace = _trace(self.model, self._way, np.full((1, X.shape[1]), 0.37))
-        self._widths = [_columns(layer, 1).shape[1] for layer in trace.hidden]
-        kinds = [set(map(_activation, layer)) for layer in (*trace.hidden, trace.outputs)]
-        self.activations = [names.pop() if len(names) == 1 else "mixed" for names in kinds]
-        self._places = self._find_places(trace)
+        before, rng = nn.get_weights(model), np.random.default_rng(0)
+        marks = rng.permutation(np.linspace(0.1, 0.9, len(before))) / np.sqrt(len(before))
+        nn.set_weights(model, marks)
+        try:
+            trace = _trace(model, way, np.full((1, X.shape[1]), 0.37))
+            self._widths = [entries(layer, 1).shape[1] for layer in trace.hidden]
+            kinds = [set(map(_activation, layer)) for layer in (*trace.hidden, trace.outputs)]
+            self.activations = [names.pop() if len(names) == 1 else "mixed" for names in kinds]
+            self._places = self._find_places(trace)
+            self.is_plain = self._check_places(rng.uniform(0.1, 0.9, (1, X.shape[1])))
+        finally:
+            nn.set_weights(model, before)
 
     def respond(self, X: Array) -> Response:
         if not self.row_by_row:
@@ -75,17 +79,30 @@ class Traced(Anatomy):
         layers = [np.vstack(layer) for layer in zip(*hidden, strict=True)]
         return Response(layers, np.vstack(outputs), np.vstack(sums))
 
-    def weights(self) -> list[Array]:
+    def layers(self) -> list[Layer]:
         known = np.append(nn.get_weights(self.model), np.nan)  # place −1 means unknown
-        return [known[places] for places in self._places]
+        return [
+            Layer(known[places[:, :-1]], known[places[:, -1]], activation)
+            for places, activation in zip(self._places, self.activations, strict=True)
+        ]
+
+    def follow(self, x: Array) -> tuple[Nodes, Nodes]:
+        trace = _trace(self.model, self._way, x)
+        if [entries(layer, 1).shape[1] for layer in trace.hidden] != self._widths:
+            raise ValueError(
+                f"This {type(self.model).__name__} has other neurons for other inputs, so it is no "
+                "one network. viz.draw(model(x)) shows its graph for one input."
+            )
+        neurons = [*trace.hidden, trace.outputs]
+        return neurons, [list(map(_sum_behind, layer)) for layer in neurons]
 
     def _response(self, X: Array) -> Response:
         trace, rows = _trace(self.model, self._way, X), len(X)
-        hidden = [_columns(layer, rows) for layer in trace.hidden]
+        hidden = [entries(layer, rows) for layer in trace.hidden]
         if [layer.shape[1] for layer in hidden] != self._widths:  # it branched another way
             hidden = [np.full((rows, width), np.nan) for width in self._widths]
-        outputs = _columns(trace.outputs, rows)
-        sums = _columns([_sum_behind(node) for node in trace.outputs], rows)
+        outputs = entries(trace.outputs, rows)
+        sums = entries([_sum_behind(node) for node in trace.outputs], rows)
         return Response(hidden, outputs, sums if sums.shape == outputs.shape else outputs)
 
     def _find_places(self, trace: Trace) -> list[Array]:
@@ -95,7 +112,7 @@ class Traced(Anatomy):
         layers = [trace.inputs, *trace.hidden, trace.outputs]
         found = []
         for sources, layer in pairwise(layers):
-            shape = _columns(layer, 1).shape[1], _columns(sources, 1).shape[1] + 1
+            shape = entries(layer, 1).shape[1], entries(sources, 1).shape[1] + 1
             places = np.full(shape, -1)
             seeds = [
                 (node, seed.reshape(node.shape))
@@ -104,13 +121,30 @@ class Traced(Anatomy):
                 for seed in np.eye(np.size(data_of(node)))
             ]
             for j, (node, seed) in enumerate(seeds if len(seeds) == shape[0] else ()):
-                terms = explain(node, names={}, seed=seed).terms
-                gradients = {term.node: term.grad for term in terms if term.grad is not None}
-                places[j, :-1] = [place_of.get(w, -1) for w in _slopes(gradients, sources)]
-                biases = np.flatnonzero(np.equal(_slopes(gradients, parameters), 1))
+                weights, at_parameters = slopes(node, [sources, parameters], seed)
+                places[j, :-1] = [place_of.get(w, -1) for w in weights.tolist()]
+                biases = np.flatnonzero(at_parameters == 1)
                 places[j, -1] = biases[0] if len(biases) == 1 else -1
             found.append(places)
         return found
+
+    def _check_places(self, x: Array) -> list[bool]:
+        """Whether each layer's weights and biases give its sums, and serve nowhere else."""
+        try:
+            neurons, sums = self.follow(x)
+        except ValueError:  # it branched another way
+            return [False] * len(self._places)
+        uses = np.bincount(np.hstack([places.ravel() for places in self._places]) + 1)
+        uses[0] = 0  # of the place −1
+        sources = [x, *(entries(layer, 1) for layer in neurons)]
+        return [
+            bool(uses[places + 1].max() <= 1)
+            and entries(a, 1).size == len(b)
+            and np.allclose(entries(a, 1), h @ W.T + np.nan_to_num(b), 1e-5, 1e-7)
+            for (W, b, _), places, h, a in zip(
+                self.layers(), self._places, sources, sums, strict=False
+            )
+        ]
 
 
 def _trace(model: nn.Module, way: Way, X: Array) -> Trace:
@@ -167,13 +201,3 @@ def _sum_behind(node: Node) -> Node:
     if _activation(node) == "linear":
         return node
     return next(each for each in _source(node).inputs if isinstance(each, Value | Tensor))
-
-
-def _columns(nodes: list[Node], rows: int) -> Array:
-    return np.hstack([np.reshape(data_of(node), (rows, -1)) for node in nodes]).astype(float)
-
-
-def _slopes(gradients: dict[Any, Any], nodes: list[Any]) -> list[float]:
-    entries = [np.ravel(gradients.get(node, np.zeros(node.shape))) for node in nodes]
-    slopes: list[float] = np.concatenate(entries).tolist()
-    return slopes
