@@ -7,6 +7,7 @@ given nodes, the backward pass is fed with nodes, and the outer one can differen
 import functools
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from numbers import Integral
 from typing import Any, overload
@@ -32,6 +33,11 @@ is_inside_transform = _inside_transform.get
 _running: set["_Call"] = set()  # in all threads
 
 
+def inside_transform() -> AbstractContextManager[None]:
+    """Make `grad` and its kin give nodes, so that their results can be differentiated in turn."""
+    return switched(_inside_transform, True)
+
+
 class _Call:
     """One run of a function on fresh leaves, ready to be differentiated."""
 
@@ -44,7 +50,7 @@ class _Call:
         everything = given if len(args) == 1 and not kwargs else flatten((args, kwargs))[0]
         self.as_nodes = is_inside_transform() or is_tracing() or any(map(_holds_nodes, everything))
         self.began = next_serial()
-        with recording(), switched(_inside_transform, True):
+        with recording(), inside_transform():
             self.leaves = list(map(_fresh_leaf, given))
             fresh, replaced = self.layout.fill(self.leaves), list(args)
             for position, argument in zip(positions, [fresh] if one else fresh, strict=True):

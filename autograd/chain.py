@@ -89,6 +89,10 @@ def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) ->
     if as_nodes:
         _check_unchanged(node)
         found = op.pull_back(g, node, node.inputs, wanted, node.params)
+    elif op.with_work:
+        found = op.pull_back(
+            g, node.output, node.input_data, wanted, {"work": node._annotate().work}
+        )
     else:
         found = op.pull_back(g, node.output, node.input_data, wanted, node.params)
     if op.elementwise and not op.passes_on and op is not ops.relu:  # these only copy g

@@ -1,5 +1,6 @@
 """`primitive`: a user's own row in the table of operations."""
 
+import inspect
 import io
 import pickle
 from typing import Any
@@ -81,6 +82,20 @@ def _read_only(x: Any) -> Any:
     return view
 
 
+def _check_signature(name: str, rule: Function, inputs: int) -> None:
+    try:
+        signature = inspect.signature(rule)
+    except ValueError:  # some built-in functions have none
+        return
+    try:
+        signature.bind(*range(2 + inputs))
+    except TypeError:
+        raise TypeError(
+            f"A rule of {name} takes {signature}, but with {inputs} rule(s) it gets g, out and "
+            f"{inputs} input(s). Write one rule for each input, as lambda g, out, *inputs."
+        ) from None
+
+
 def primitive(
     name: str,
     forward: Function,
@@ -110,4 +125,6 @@ def primitive(
             f"primitive({name!r}, ...) needs a forward function and then one rule for each input, "
             "such as lambda g, out, x: g * 3 * x**2."
         )
+    for rule in rules:
+        _check_signature(name, rule, len(rules))
     return Primitive(name, forward, rules, elementwise=elementwise, text=text, latex=latex)

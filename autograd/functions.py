@@ -16,7 +16,7 @@ from autograd.operation import Array
 from autograd.reals import is_number
 from autograd.signatures import elementwise
 from autograd.tensor import Tensor
-from autograd.value import PLAIN, Value, record
+from autograd.value import PLAIN, Value, number_in, record
 
 _LARGE_SCORE = 100.0
 
@@ -54,15 +54,15 @@ def weighted_sums(
 ) -> list[Any]:
     """One weighted sum for each row of weights, all of the same inputs: a layer."""
     inputs = list(inputs)
-    xs = [x if type(x) is Value else PLAIN for x in inputs]
-    x_data = [x._data if type(x) is Value else _plain(x) for x in inputs]
+    xs = [x if isinstance(x, Value) else PLAIN for x in inputs]
+    x_data: list[Any] = [x._data if type(x) is Value else number_in(x) for x in inputs]
     scalars = None not in x_data
     sums = []
     for weights, bias in zip(rows, biases, strict=True):
         if len(weights) != len(inputs):
             raise ValueError(f"There are {len(weights)} weights, but {len(inputs)} inputs.")
         w_data = [w._data for w in weights if type(w) is Value]
-        b, b_data = (bias, bias._data) if type(bias) is Value else (PLAIN, _plain(bias))
+        b, b_data = (bias, bias._data) if isinstance(bias, Value) else (PLAIN, number_in(bias))
         if scalars and 0 < len(w_data) == len(weights) and b_data is not None:
             # A network spends its time here, so its case skips the general checks.
             total = sum(map(mul, w_data, x_data), b_data)
@@ -72,11 +72,6 @@ def weighted_sums(
         else:
             sums.append(ops.weighted_sum(*weights, *inputs, bias))
     return sums
-
-
-def _plain(x: Any) -> Any:
-    """A plain number as a float, and anything else as None."""
-    return x if type(x) is float else float(x) if is_number(x) else None
 
 
 def _is_list_of_values(x: Any, axis: Axes | None) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn
 
 import numpy as np
 
-from autograd.mode import refuse_while_tracing
+from autograd.mode import is_recording, is_tracing, refuse_while_tracing
 
 if TYPE_CHECKING:
     from autograd.operation import Op
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 # sorting by this number is a topological order.
 next_serial = itertools.count().__next__
 by_serial = attrgetter("serial")
+
+# Threads may share leaves, and `grad += share` is several steps. They take turns.
+writing_gradients = threading.RLock()
 
 
 @dataclass(eq=False)
@@ -45,6 +49,7 @@ class Notes:
     group: Group | None = None
     logits: Logits | None = None
     output: Any = None  # the operation's result, once the user has had a chance to overwrite it
+    work: Any = None  # what an operation's `with_work` kernel worked out on the way
 
 
 class Node:
@@ -136,6 +141,17 @@ class Node:
     def ndim(self) -> int:
         return len(self.shape)
 
+    # micrograd's lecture walks and draws a graph through these two.
+
+    @property
+    def _prev(self) -> set[Node]:
+        return {x for x in self.inputs if isinstance(x, Node)}
+
+    @property
+    def _op(self) -> str:
+        name = "" if self.op is None else self.op.name
+        return {"add": "+", "multiply": "*"}.get(name, name)
+
     def item(self) -> float:
         """The data as a plain float, outside the graph."""
         refuse_while_tracing("Calling .item()", "Use the node itself, or .detach().")
@@ -177,6 +193,22 @@ def data_of(x: Any) -> Any:
 def shape_of(x: Any) -> tuple[int, ...]:
     """The shape of a node, an array or a number."""
     return getattr(x, "shape", ())
+
+
+def keeps_inputs(op: Op) -> bool:
+    """Whether a result that gets no gradient still shows how it was computed."""
+    return (is_recording() and op.differentiable) or is_tracing()
+
+
+def check_differentiable(root: Node) -> None:
+    """Refuse a backward pass that could only do nothing."""
+    if is_tracing():
+        refuse_while_tracing("Calling backward()", "Use grad or value_and_grad.")
+    if not root.requires_grad:
+        raise ValueError(
+            "backward() found no gradient to compute: this result is a constant. It was made "
+            "under no_grad, by detach(), or from constants alone."
+        )
 
 
 def graph_order(*roots: Node, keep: Callable[[Node], bool] | None = None) -> list[Node]:

@@ -54,6 +54,12 @@ _UFUNCS: dict[Any, Function] = {
     np.bitwise_and: lambda x, y: x & y if isinstance(x, Node) else y & x,
     np.bitwise_or: lambda x, y: x | y if isinstance(x, Node) else y | x,
 }
+# SciPy's ufuncs come here too. They are known by name, so that SciPy need not be installed.
+_SCIPY_UFUNCS: dict[str, Function] = {
+    "expit": ops.sigmoid,
+    "log_expit": lambda x: -ops.softplus(-x),
+    "logit": lambda p: ops.log(p) - ops.log1p(-p),
+}
 _UFUNC_METHODS: dict[tuple[np.ufunc, str], Function] = {
     (np.add, "reduce"): reductions.sum,
     (np.multiply, "reduce"): reductions.prod,
@@ -112,6 +118,7 @@ _FUNCTIONS: dict[Any, Function] = {
     np.std: reductions.std,
     np.sum: reductions.sum,
     np.swapaxes: shapes.swapaxes,
+    np.take: derived.take,
     np.tensordot: products.tensordot,
     np.trace: derived.trace,
     np.transpose: shapes.transpose,
@@ -124,7 +131,7 @@ _FUNCTIONS: dict[Any, Function] = {
 }
 _REARRANGING: tuple[Function, ...] = (
     np.array_split, np.delete, np.diagonal, np.flip, np.fliplr, np.flipud, np.repeat, np.roll,
-    np.split, np.take, np.take_along_axis, np.tile,
+    np.split, np.take_along_axis, np.tile,
 )  # fmt: skip
 _FUNCTIONS.update({function: derived.by_position(function) for function in _REARRANGING})
 
@@ -151,7 +158,7 @@ def _unsupported(name: str) -> TypeError:
 
 def call_ufunc(node: Node, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
     """`__array_ufunc__`: np.tanh(x), and `array * x` with the array on the left."""
-    function = _UFUNCS.get(ufunc)
+    function = _UFUNCS.get(ufunc) or _SCIPY_UFUNCS.get(ufunc.__name__)
     if function is None or method != "__call__" or kwargs:
         return _call_with_options(ufunc, method, inputs, kwargs)
     if not isinstance(function, Op):
@@ -163,7 +170,8 @@ def _call_with_options(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[s
     if "out" in kwargs:
         raise TypeError(
             "A plain array cannot hold a gradient, so it cannot take this result in place. "
-            "Write a = a + x for a += x, or build the array with stack, concatenate or where."
+            "Write a = a + x for a += x, or build the array with stack, concatenate or where. "
+            "To change data outside the graph, use x.data or x.grad."
         )
     kwargs = {name: x for name, x in kwargs.items() if x is not None or name == "axis"}
     if (ufunc, method) in _UFUNC_METHODS and kwargs.keys() <= {"axis", "keepdims"}:
@@ -173,7 +181,8 @@ def _call_with_options(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[s
             x, y = map(shapes.asarray, inputs)
             inputs = shapes.reshape(x, x.shape + (1,) * y.ndim), y
         return ufunc(*inputs)
-    name = f"np.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
+    name = f"np.{ufunc.__name__}" if hasattr(np, ufunc.__name__) else ufunc.__name__
+    name += "" if method == "__call__" else f".{method}"
     raise _unsupported(name + "".join(f" with {option}=" for option in kwargs))
 
 

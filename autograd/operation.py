@@ -57,6 +57,9 @@ class Op:
     # inputs at the positions `wanted`.
     slopes: Function | None = None
     joint_rule: Function | None = None
+    # A kernel on arrays that returns `(result, work)`. A rule that is fed with arrays then gets
+    # `work=`, and need not compute it again.
+    with_work: Function | None = None
     # "squashes": the result is a probability. "moves": entries change place but not value.
     logits: Literal["squashes", "moves"] | None = None
     takes_indices: bool = False  # integer inputs are positions, and stay integers

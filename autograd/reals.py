@@ -10,11 +10,12 @@ from autograd.node import Node
 from autograd.operation import NUMBER_TYPES, Array
 
 _OTHER_NUMBERS = (Real, Decimal, np.bool_)
+_USUAL_NUMBERS = NUMBER_TYPES | {np.float64, np.float32, np.int64}  # quicker than asking `Real`
 
 
 def is_number(x: object) -> bool:
     """Whether this is one plain real number."""
-    return type(x) in NUMBER_TYPES or (
+    return type(x) in _USUAL_NUMBERS or (
         not isinstance(x, (Node, np.ndarray)) and isinstance(x, _OTHER_NUMBERS)
     )
 
@@ -40,8 +41,13 @@ def as_real_array(x: Any) -> Array:
         raise TypeError(f"A {type(x).__name__} is not supported. Convert it to a plain array.")
     array = np.asarray(x)
     if array.dtype == object:
-        if any(isinstance(entry, Node) for entry in array.flat):
-            raise TypeError("Copying Values into an array would cut their gradients. Use stack.")
+        kinds = set(map(type, array.flat))
+        if kinds <= _USUAL_NUMBERS:  # as in a data frame with columns of several types
+            return array.astype(np.float64)
+        if any(issubclass(kind, Node) for kind in kinds):
+            raise TypeError(
+                "Copying nodes into an array would cut their gradients. Use stack, or their .data."
+            )
         return np.array([as_float(entry) for entry in array.flat]).reshape(array.shape)
     if array.dtype.kind not in "fiub":
         kind = "complex numbers" if array.dtype.kind == "c" else f"{type(x).__name__} {x!r:.60}"

@@ -8,7 +8,8 @@ which becomes the tensor's data, and each later operation takes its own copy of 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -20,16 +21,18 @@ from autograd.array_methods import ArrayMethods
 from autograd.arrays import shapes
 from autograd.ieee import silent
 from autograd.mode import is_recording, is_tracing, refuse_while_tracing
-from autograd.node import Node, Notes, next_serial, shape_of
-from autograd.operation import NO_PARAMS, NUMPY_DATA, Array, Op, Params
-from autograd.reals import as_float_array, is_number
-from autograd.value import (
-    Value,
-    backpropagate,
+from autograd.node import (
+    Node,
+    Notes,
     check_differentiable,
     keeps_inputs,
+    next_serial,
+    shape_of,
     writing_gradients,
 )
+from autograd.operation import NO_PARAMS, NUMPY_DATA, Array, Op, Params
+from autograd.reals import as_float_array, is_number
+from autograd.value import Value, backpropagate
 
 
 class Tensor(ArrayMethods):
@@ -136,6 +139,20 @@ class Tensor(ArrayMethods):
         """Forget the gradient."""
         self._grad = self._grad_lent = None
 
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """For a `with` block, hold a float64 copy of the data and no gradient.
+
+        The very same arrays then come back, so one that the user took earlier is still ours.
+        """
+        own = self._data, self._data_lent, self._grad, self._grad_lent
+        try:
+            self._data, self._data_lent = np.array(self._data, np.float64), False
+            self.zero_grad()
+            yield
+        finally:
+            self._data, self._data_lent, self._grad, self._grad_lent = own
+
     def backward(self, seed: ArrayLike | None = None) -> None:
         """Add ∂self/∂v to `v.grad`, for every leaf v that this was computed from.
 
@@ -189,8 +206,11 @@ class Tensor(ArrayMethods):
             else:
                 inputs, seen, requires_grad = _private_inputs(op, inputs)
                 break
+        work = None
         try:
-            if params:
+            if op.with_work:
+                data, work = silent().run(op.with_work, *seen)
+            elif params:
                 data = silent().run(op.array, *seen, **params)
             else:
                 data = silent().run(op.array, *seen)
@@ -210,6 +230,8 @@ class Tensor(ArrayMethods):
         if requires_grad or keeps_inputs(op):
             out.op, out.inputs, out.input_data = op, inputs, tuple(seen)
             out.params = params
+            if work is not None:
+                out._notes = Notes(work=work)
         else:
             out.op, out.inputs, out.input_data = None, (), ()
             out.params = NO_PARAMS

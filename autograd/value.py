@@ -1,70 +1,88 @@
 """`Value`: one number that remembers how it was computed, and the backward pass over such numbers.
 
-Start reading here. The derivatives themselves are in `ops.py`.
+Start reading here. There are two ideas:
+
+- Forward, each operation computes its number and `record`s which operation and operands gave it.
+  The records link the Values into a graph.
+- Backward, `backpropagate` visits that graph from the newest node to the oldest. Each node hands
+  its gradient on to its operands, times the local derivative. That is the chain rule.
+
+The local derivatives are in `ops.py`, and methods such as `tanh` in `operators.py`.
 """
 
 from __future__ import annotations
 
 import functools
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from autograd import logits, ops
 from autograd.ieee import DOMAIN_ERRORS, on_float64
 from autograd.mode import is_recording, is_tracing, refuse_while_tracing
-from autograd.node import Notes, by_serial, data_of, next_serial
-from autograd.operation import NO_PARAMS, NUMBER_TYPES, Op, Params
+from autograd.node import (
+    Notes,
+    by_serial,
+    check_differentiable,
+    keeps_inputs,
+    next_serial,
+    writing_gradients,
+)
+from autograd.operation import NO_PARAMS, Op, Params
 from autograd.operators import Operators
 from autograd.reals import as_float, is_number
 
 # The gradient before any backward pass. It equals 0, and `is` tells it from a computed 0.
 NOT_YET = float("0")
 
-# Threads may share leaves, and `grad += share` is several steps. They take turns.
-writing_gradients = threading.RLock()
+
+def record(data: float, op: Op, a: Any, b: Any, x: Any, y: Any, requires_grad: bool) -> Value:
+    """The node for `data = op(a, b)`, where the operands a and b held the numbers x and y."""
+    out = _blank()
+    out._data = data
+    out._notes = None
+    out.grad = NOT_YET
+    out.serial = next_serial()
+    out.requires_grad = requires_grad = requires_grad and is_recording()
+    if requires_grad or keeps_inputs(op):
+        out.op = op
+        out._a, out._b = a, b
+        out._x, out._y = x, y
+    else:
+        out.op = None
+    return out
 
 
 def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Value | float], Value]:
-    """The method behind `a + b` or the like: compute the number, and record where it came from.
-
-    Most nodes are made here, so this does for the usual case what `record` does for all.
-    """
+    """The method behind `a + b` or the like. A reflected one serves `2 + a`."""
     kernel: Any = op.scalar
 
     def method(self: Value, other: Any) -> Value:
-        a = self
-        x = self._data
+        a, x = self, self._data
         if type(other) is Value:
-            b = other
-            y = other._data
+            b, y = other, other._data
         elif type(other) is float or type(other) is int:
-            b = PLAIN
-            y = other
+            b, y = PLAIN, other
         elif is_number(other):
-            b = PLAIN
-            y = float(other)
+            b, y = PLAIN, float(other)
         else:
             return self._binary(op, other, self) if reflected else self._binary(op, self, other)
         if reflected:
             a, x, b, y = b, y, a, x
         try:
             data = kernel(x, y)
-        except DOMAIN_ERRORS:
+        except DOMAIN_ERRORS:  # such as 1 / 0, which is inf here
             data = op.on_floats(x, y)
         if not ((a.requires_grad or b.requires_grad) and is_recording()):
             return record(data, op, a, b, x, y, False)
-        out = _blank()
+        out = _blank()  # `record`, written out: most nodes are made here, and a call is slow
         out._data = data
         out._notes = None
         out.grad = NOT_YET
         out.serial = next_serial()
         out.requires_grad = True
         out.op = op
-        out._a = a
-        out._b = b
-        out._x = x
-        out._y = y
+        out._a, out._b = a, b
+        out._x, out._y = x, y
         return out
 
     return method
@@ -133,7 +151,7 @@ class Value(Operators["Value | float"]):
         """Forget the gradient."""
         self.grad = NOT_YET
 
-    # The forward pass. Each operation computes its number and records where it came from.
+    # The forward pass, for operations of one operand, of two, and of any number.
 
     __add__, __radd__ = _operator(ops.add), _operator(ops.add, reflected=True)
     __sub__, __rsub__ = _operator(ops.subtract), _operator(ops.subtract, reflected=True)
@@ -153,25 +171,27 @@ class Value(Operators["Value | float"]):
         return out
 
     def _binary(self, op: Op, left: Any, right: Any) -> Value:
-        a, x = (left, left._data) if type(left) is Value else (PLAIN, left)
-        b, y = (right, right._data) if type(right) is Value else (PLAIN, right)
-        if type(x) not in NUMBER_TYPES or type(y) not in NUMBER_TYPES:
-            return self._apply(op, (left, right), NO_PARAMS)  # type: ignore[no-any-return]
+        x, y = number_in(left), number_in(right)
+        if x is None or y is None:  # with an array involved, the result is a Tensor
+            return Op.on_arrays(op, (left, right), NO_PARAMS)  # type: ignore[no-any-return]
+        a = left if isinstance(left, Value) else PLAIN
+        b = right if isinstance(right, Value) else PLAIN
         requires_grad = (a.requires_grad or b.requires_grad) and op.differentiable
         return record(float(op.on_floats(x, y)), op, a, b, x, y, requires_grad)
 
     def _apply(self, op: Op, inputs: tuple[Any, ...], params: Params) -> Any:
-        if op.scalar is not None and op.arity == 1:
+        if op.scalar is None:
+            return Op.on_arrays(op, inputs, params)
+        if op.arity == 1:
             return self._unary(op)
-        if op.scalar is None or not all(isinstance(x, Value) or is_number(x) for x in inputs):
-            return Op.on_arrays(op, inputs, params)  # with an array involved, the result is one
-        nodes = [x if isinstance(x, Value) else PLAIN for x in inputs]
-        numbers = [float(data_of(x)) for x in inputs]
-        data = float(op.on_floats(*numbers))
-        requires_grad = any(node.requires_grad for node in nodes) and op.differentiable
         if op.arity == 2:
-            return record(data, op, nodes[0], nodes[1], numbers[0], numbers[1], requires_grad)
-        return record(data, op, nodes, None, numbers, None, requires_grad)
+            return self._binary(op, *inputs)
+        numbers: list[Any] = list(map(number_in, inputs))
+        if None in numbers:
+            return Op.on_arrays(op, inputs, params)
+        nodes = [x if isinstance(x, Value) else PLAIN for x in inputs]
+        requires_grad = any(node.requires_grad for node in nodes) and op.differentiable
+        return record(float(op.on_floats(*numbers)), op, nodes, None, numbers, None, requires_grad)
 
     # The record, as pictures and other passes read it.
 
@@ -223,46 +243,21 @@ class Value(Operators["Value | float"]):
 PLAIN = Value(0.0)
 PLAIN.requires_grad = False
 
-_blank: Callable[[], Value] = functools.partial(object.__new__, Value)
+_blank: Callable[[], Value] = functools.partial(object.__new__, Value)  # skips __init__
 
 
-def record(data: float, op: Op, a: Any, b: Any, x: Any, y: Any, requires_grad: bool) -> Value:
-    """Make the node for an operation's result."""
-    out = _blank()
-    out._data = data
-    out._notes = None
-    out.grad = NOT_YET
-    out.serial = next_serial()
-    out.requires_grad = requires_grad = requires_grad and is_recording()
-    if requires_grad or keeps_inputs(op):
-        out.op = op
-        out._a = a
-        out._b = b
-        out._x = x
-        out._y = y
-    else:
-        out.op = None
-    return out
+def number_in(x: Any) -> float | None:
+    """The float in a Value or a plain number. None for anything else, such as an array."""
+    if isinstance(x, Value):
+        return x._data
+    return x if type(x) is float else float(x) if is_number(x) else None
 
 
-def keeps_inputs(op: Op) -> bool:
-    """Whether a result that gets no gradient still shows how it was computed."""
-    return (is_recording() and op.differentiable) or is_tracing()
-
-
-def check_differentiable(root: Operators[Any]) -> None:
-    """Refuse a backward pass that could only do nothing."""
-    if is_tracing():
-        refuse_while_tracing("Calling backward()", "Use grad or value_and_grad.")
-    if not root.requires_grad:
-        raise ValueError(
-            "backward() found no gradient to compute: this result is a constant. It was made "
-            "under no_grad, by detach(), or from constants alone."
-        )
+# The backward pass
 
 
 def backpropagate(seeds: Sequence[tuple[Value, float]]) -> None:
-    """The chain rule: give each seed its gradient, then hand gradients from results to inputs."""
+    """The chain rule: give each seed its gradient, then hand gradients from results to operands."""
     results = _reset_results([node for node, _ in seeds if node.op is not None])
     for node, seed in seeds:
         node.grad += seed
@@ -270,20 +265,21 @@ def backpropagate(seeds: Sequence[tuple[Value, float]]) -> None:
     # Newest first, so that a node has heard from all its users before it passes anything on.
     results.sort(key=by_serial, reverse=True)
     for node in results:
-        g = node.grad
         op: Op = node.op  # type: ignore[assignment]
-        a, b = node._a, node._b
+        g, a, b = node.grad, node._a, node._b
         if g == 0.0:  # a branch not taken contributes exactly 0, even if it holds a nan
             for source in a if b is None else (a, b):
                 if source.grad is NOT_YET and source.requires_grad:
                     source.grad = 0.0
             continue
-        if op.passes_on:
+        if op.passes_on:  # a sum: both local derivatives are 1
             if a.requires_grad:
                 a.grad += g
             if b.requires_grad:
                 b.grad += g
             continue
+
+        # A rule gives g times a local derivative. Where Python's floats raise, NumPy's give inf.
         out = node._data if node._notes is None else node.output
         if op.arity == 2:
             left, right = op.rules
@@ -302,11 +298,11 @@ def backpropagate(seeds: Sequence[tuple[Value, float]]) -> None:
                 a.grad += op.rules[0](g, out, node._x)
             except DOMAIN_ERRORS:
                 a.grad += on_float64(op.rules[0], g, out, node._x)
-        elif op.slopes is not None:
+        elif op.slopes is not None:  # a neuron's weighted sum, with all its derivatives at once
             for source, slope in zip(a, op.slopes(out, node._x)):  # noqa: B905 (a third faster)
                 if source.requires_grad:
                     source.grad += g * slope
-        else:
+        else:  # three operands or more, as in `where`
             wanted = [position for position, source in enumerate(a) if source.requires_grad]
             shares = op.pull_back(g, out, node._x, wanted, NO_PARAMS)
             for position, share in zip(wanted, shares, strict=True):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from autograd import ops
 from autograd.arrays import products, reductions
@@ -49,6 +50,14 @@ def clip(x: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: 
     low, high = min if a_min is None else a_min, max if a_max is None else a_max
     x = x if low is None else ops.maximum(x, low)
     return x if high is None else ops.minimum(x, high)
+
+
+def take(x: Any, indices: Any, axis: int | None = None, mode: str = "raise") -> Any:
+    if mode != "raise" or isinstance(indices, Node) or np.asarray(indices).dtype == bool:
+        return by_position(np.take)(x, indices, axis, mode=mode)
+    if axis is None:
+        return index(x if x.ndim == 1 else ravel(x), (indices,))
+    return index(x, (*[slice(None)] * normalize_axis_index(axis, x.ndim), indices))
 
 
 def atleast_1d(x: Any) -> Any:

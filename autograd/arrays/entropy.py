@@ -11,31 +11,28 @@ from autograd.mode import is_tracing
 from autograd.operation import Array, Op
 from autograd.signatures import on_array
 
-# What the latest forward pass worked out. Its backward pass nearly always comes next, and can use
-# it again: a graph's arrays never change.
-_latest: list[tuple[Any, ...]] = [(None, None, None, None)]
 
-
-def _cross_entropy(x: Array, classes: Array) -> Any:
+def _forward(x: Array, classes: Array) -> tuple[Any, tuple[Array, Array]]:
+    """The loss, and the work behind it: log p, and where each row's class lies in that."""
     log_p, places = LOG_SOFTMAX.array(x, (1,)), flat_places(classes, x.shape)
-    _latest[0] = x, classes, log_p, places
-    return 0 - np.add.reduce(log_p.take(places)) / len(x)
+    return 0 - np.add.reduce(log_p.take(places)) / len(x), (log_p, places)
 
 
-def _rule(g: Any, out: Any, x: Any, classes: Any) -> Any:
+def _rule(g: Any, out: Any, x: Any, classes: Any, work: Any = None) -> Any:
     rows, columns = x.shape
-    latest_x, latest_classes, log_p, places = _latest[0]
-    if latest_x is x and latest_classes is classes:
+    if work is None:  # fed with nodes
+        error = SOFTMAX(x, axis=(1,)) - PLACE(x.dtype.type(1), classes, columns=columns)
+    else:
+        log_p, places = work
         error = np.exp(log_p, order="C")
         error.ravel()[places] -= 1
-    else:
-        error = SOFTMAX(x, axis=(1,)) - PLACE(x.dtype.type(1), classes, columns=columns)
     return error * (g / rows)
 
 
 CROSS_ENTROPY: Op = Op(
-    "cross_entropy", None, _cross_entropy, (_rule, ops.flat), elementwise=False, takes_indices=True
-)
+    "cross_entropy", None, lambda x, classes: _forward(x, classes)[0], (_rule, ops.flat),
+    with_work=_forward, elementwise=False, takes_indices=True,
+)  # fmt: skip
 
 
 @on_array

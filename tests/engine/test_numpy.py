@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 
-from autograd import Tensor, Value, grad, numpy_dispatch
+from autograd import Tensor, Value, grad, gradcheck, numpy_dispatch
 from tests.engine.differences import differences, weights_like
 
 MATRIX = np.random.default_rng(0).uniform(0.2, 2, (2, 3))
@@ -128,3 +129,27 @@ def test_questions_about_data_get_plain_answers():
     assert np.allclose(t, MATRIX)
     assert np.all(t)
     assert_array_equal(t.argmin(axis=1, keepdims=True), MATRIX.argmin(axis=1, keepdims=True))
+
+
+def test_entries_of_a_tensor_in_a_numpy_array():
+    def f(x):
+        rotation = np.array([[np.cos(x[0]), -np.sin(x[0])], [np.sin(x[0]), np.cos(x[0])]])
+        return np.sum(np.array([x[1], 2.0]) @ rotation * x) + np.sum([x[0], x[1] ** 2])
+
+    assert gradcheck(f, np.array([0.3, -1.2]), order=2).passed
+    with pytest.raises(TypeError, match="cut its gradient"):
+        np.array([Tensor(1.0)], dtype=float)
+
+
+@pytest.mark.parametrize("name", ["expit", "log_expit", "logit"])
+def test_scipys_logistic_functions(name):
+    function, x = getattr(scipy.special, name), np.array([0.1, 0.8])
+    np.testing.assert_allclose(function(Tensor(x)).data, function(x))
+    assert gradcheck(function, x).passed
+
+
+@pytest.mark.parametrize("indices", [1, [[0, -1], [1, 1]], [], [True, False]])
+@pytest.mark.parametrize("axis", [None, 0, -1])
+def test_take(indices, axis):
+    x = np.arange(6.0).reshape(2, 3)
+    np.testing.assert_array_equal(np.take(Tensor(x), indices, axis).data, np.take(x, indices, axis))

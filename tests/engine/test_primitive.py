@@ -75,3 +75,9 @@ def test_mistakes_name_the_operation():
         primitive("sine", np.sin, lambda g, out, x: None)(Value(1)).backward()
     with pytest.raises(ValueError, match=r"odd gave .* \(3,\) for an input of shape \(2,\)"):
         primitive("odd", np.sin, lambda g, out, x: np.ones(3))(Tensor([1, 2])).sum().backward()
+
+
+@pytest.mark.parametrize("rule", [lambda g, x: g, lambda g, out, x, y: (g * y, g * x)])
+def test_a_rule_with_the_wrong_arguments_is_refused_at_once(rule):
+    with pytest.raises(TypeError, match="one rule for each input"):
+        primitive("f", np.multiply, rule)

@@ -152,3 +152,12 @@ def test_training_holds_on_to_nothing():
             W.data -= 0.1 * W.grad
 
     assert peak_bytes(lambda: train(300)) < 2 * peak_bytes(lambda: train(3))
+
+
+def test_two_cross_entropies_keep_their_own_work():
+    scores, classes = np.array([[0.0, 3.0, -2.0], [1.0, 0.0, 0.5]]), np.array([2, 0])
+    tensors = [Tensor(scores), Tensor(-scores)]
+    sum(autograd.softmax_cross_entropy(t, classes) for t in tensors).backward()
+    for t in tensors:
+        p = np.exp(t.data) / np.exp(t.data).sum(1, keepdims=True)
+        np.testing.assert_allclose(t.grad, (p - np.eye(3)[classes]) / 2)

@@ -203,3 +203,11 @@ def test_importing_everything_leaves_the_builtins_alone():
     assert {"Value", "grad", "tanh"} <= namespace.keys()
     assert not namespace.keys() & vars(sys.modules["builtins"]).keys()
     assert autograd.sum([1, 2]) == autograd.max([3, 1]) == autograd.abs(-3) == 3
+
+
+def test_micrograds_names_for_walking_a_graph():
+    a, b = Value(2), Value(3)
+    product = a * b
+    total = product + 1
+    assert (total._prev, product._prev, a._prev) == ({product}, {a, b}, set())
+    assert (total._op, product._op, a.tanh()._op, a._op) == ("+", "*", "tanh", "")
