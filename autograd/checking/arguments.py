@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from autograd.calculus import _inside_transform
+from autograd.calculus import inside_transform
 from autograd.checking.trial import Leaf, Leaves
 from autograd.containers import flatten
-from autograd.mode import switched
+from autograd.custom import Primitive
 from autograd.node import Node, data_of
-from autograd.operation import Array
-from autograd.reals import as_float_array, is_number
+from autograd.reals import is_number
 from autograd.tensor import Tensor
 from autograd.value import Value
 from autograd.worked.names import variable_names
@@ -26,11 +25,13 @@ class Arguments:
         self._f = f
         given, self._layout = flatten(tuple(args))
         self._given = list(map(_as_leaf, given))
+        called = _parameter_names(f, len(args))
         places = [
             path
-            for name, layout in zip(_parameter_names(f, len(args)), self._layout.children)  # noqa: B905
+            for name, layout in zip(called, self._layout.children, strict=True)
             for path in layout.paths(name)
         ]
+        self.by_name = dict(zip(called, self._layout.fill(self._given), strict=True))
         self.names: dict[Node, str] = {}
         for x, place in zip(self._given, places, strict=True):
             if isinstance(x, Node) and x.requires_grad:
@@ -45,6 +46,7 @@ class Arguments:
             params = params.parameters()
         if isinstance(params, Iterable) and not isinstance(params, Node | dict):
             params = list(params)
+        self.by_name["params" if "params" not in self.by_name else "params="] = params
         nodes, layout = flatten(params)
         labels = [node.label if isinstance(node, Node) else None for node in nodes]
         uses, variables = Counter(labels), variable_names() if None in labels else {}
@@ -66,26 +68,13 @@ class Arguments:
             return self._f(*self.plain())
         if not self._given:
             return self._f()
-        with switched(_inside_transform, True):  # a `grad` inside f gives nodes, as under `grad`
+        with inside_transform():  # a `grad` inside f gives nodes, as under `grad`
             return self._f(*self._layout.fill(self._given))
 
     def plain(self) -> tuple[Any, ...]:
         """The arguments as plain floats and arrays, at the point where the leaves now are."""
         data = [x.item() if isinstance(x, Value) else data_of(x) for x in self._given]
         return tuple(self._layout.fill(x.copy() if isinstance(x, np.ndarray) else x for x in data))
-
-    def by_hand(self, against: Callable[..., Any]) -> Array | str:
-        """A hand-derived gradient as one vector, or else what is wrong with its form."""
-        answer = against(*self.plain())
-        parts = [as_float_array(data_of(part), np.float64) for part in flatten(answer)[0]]
-        if len(parts) == len(self.names):
-            for part, (leaf, name) in zip(parts, self.names.items(), strict=True):
-                if part.shape != leaf.shape and not part.size == np.size(data_of(leaf)) == 1:
-                    return f"It has shape {part.shape} for {name}, whose shape is {leaf.shape}."
-        count, wanted = sum(part.size for part in parts), self.leaves.starts[-1]
-        if count != wanted:
-            return f"It has {count} number(s), but the inputs have {wanted}."
-        return np.concatenate([part.ravel() for part in parts])
 
 
 def _as_leaf(x: Any) -> Leaf | Any:
@@ -104,7 +93,9 @@ def _as_leaf(x: Any) -> Leaf | Any:
 def _parameter_names(f: Callable[..., Any], count: int) -> list[str]:
     """What the function calls its first arguments."""
     try:
-        parameters = list(inspect.signature(f).parameters.values())
+        parameters = list(
+            inspect.signature(f.forward if isinstance(f, Primitive) else f).parameters.values()
+        )
     except ValueError:  # some built-in functions have no signature
         parameters = []
     names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]

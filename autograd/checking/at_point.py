@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd.checking import blame
+from autograd.checking import blame, by_hand
 from autograd.checking.arguments import Arguments
 from autograd.checking.report import Row
 from autograd.checking.search import Finding, Search
@@ -58,11 +58,12 @@ class Check:
 
         engine = self.trial.claim
         if self.against is not None:
-            answer = self.arguments.by_hand(self.against)
-            if isinstance(answer, str):
-                self.malformed = answer
+            answer = self.against(*self.arguments.plain())
+            try:
+                self.trial.claim = by_hand.as_vector(answer, self.arguments)
+            except by_hand.WrongForm as error:
+                self.malformed = str(error)
                 return self
-            self.trial.claim = answer
         self._search(engine)
         if self.against is None:
             self.audit = blame.audit(self.first, self.order, self.rtol, bool(self.wrong))

@@ -42,6 +42,7 @@ class Fault:
     position: int | None = None  # of the input, where that is known
     claim: float = 0.0
     numeric: float = 0.0
+    ignores_g: bool = False
     error: Exception | None = None  # if the rule could not run at all
 
 
@@ -100,7 +101,7 @@ def _check_rule(node: Node, g: Any, order: int, rtol: float, found: Audit) -> No
     # The weights stand in for g. They are not 1, or a rule that forgot g would pass.
     counts = (np.asarray(g) != 0) & np.isfinite(node.output)
     for x in node.input_data if op.elementwise else ():
-        counts = counts & np.isfinite(x)
+        counts = counts if np.isfinite(x).all() else counts & np.isfinite(x)
     weights: Any = np.where(counts, random_weights(node.shape, seed=4), 0.0)
     weights = float(weights) if isinstance(node, Value) else weights
     gain = Value(1.0)  # at second order, how the rule depends on g counts too
@@ -132,14 +133,20 @@ def _check_rule(node: Node, g: Any, order: int, rtol: float, found: Audit) -> No
             # With one result and first order, dividing by its weight gives the derivative itself.
             scale = float(np.sum(weights)) if np.size(weights) == 1 and order == 1 else 1.0
             position = wanted[k] if k < len(wanted) else None
-            found.faults.append(
-                Fault(node, order, position, claim / scale, measurement.numeric / scale)
-            )
+            slopes = claim / scale, measurement.numeric / scale
+            found.faults.append(Fault(node, order, position, *slopes, _ignores_g(trial, entry)))
             return
     if any(finding.measurement.verdict == "kink" for finding in search.findings):
         found.kinks.append(node)
         if not np.isfinite(trial.claim).all():
             found.singular.append(node)
+
+
+def _ignores_g(trial: Trial, entry: int) -> bool:
+    """Whether a rule gives the same share, other than 0, for twice the g."""
+    doubled = Trial(trial.function, trial.leaves, trial.point, 2 * trial.weights)
+    doubled.differentiate()
+    return bool(0 < abs(trial.claim[entry]) < np.inf and doubled.claim[entry] == trial.claim[entry])
 
 
 def behind(faults: Iterable[Fault]) -> list[Node]:

@@ -19,26 +19,34 @@ def listed(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
+def usual_slip(claim: float, numeric: float) -> str:
+    """What the ratio of two slopes suggests, if anything."""
+    ratio = numeric / claim if claim and numeric else math.nan
+    if math.isclose(ratio, -1, rel_tol=1e-5):
+        return " (the sign is wrong)"
+    if math.isfinite(ratio) and ratio and abs(abs(ratio) - 1) > 0.1:
+        for factor, kind in ((ratio, "small"), (1 / ratio, "large")):
+            if 1 < factor < 10_000 and math.isclose(factor, round(factor), rel_tol=5e-6):
+                return f" ({round(factor)} times too {kind})"
+    return ""
+
+
 def comparison(claim: float, numeric: float) -> str:
     """Two slopes, and the usual slip that their ratio suggests."""
     both = f"{format_number(claim, 7)} where the slope is {format_number(numeric, 7)}"
-    ratio = numeric / claim if claim and numeric else math.nan
-    if math.isclose(ratio, -1, rel_tol=1e-5):
-        return f"{both} (the sign is wrong)"
-    if math.isfinite(ratio) and ratio and abs(abs(ratio) - 1) > 0.1:
-        for factor, kind in ((ratio, "small"), (1 / ratio, "large")):
-            if 1 < factor < 10_000 and abs(factor - round(factor)) < 1e-5:
-                return f"{both} ({round(factor)} times too {kind})"
-    return both
+    return both + usual_slip(claim, numeric)
 
 
 def wrong_gradient(rows: Sequence[Row], subject: str) -> str:
     """Which inputs are wrong."""
     first = rows[0]
     start = f"The {subject} of {listed([row.name for row in rows])} is wrong"
-    if first.slopes is not None or len(rows) > 1:
+    if first.slopes is not None:
         return f"{start}."
-    return f"{start}: it is {comparison(first.analytic, first.numeric)}."
+    if len(rows) == 1:
+        return f"{start}: it is {comparison(first.analytic, first.numeric)}."
+    slips = {usual_slip(row.analytic, row.numeric) for row in rows}  # such as a forgotten 1/n
+    return f"{start}{slips.pop() if len(slips) == 1 else ''}."
 
 
 def wrong_rule(fault: Fault) -> str:
@@ -56,6 +64,8 @@ def wrong_rule(fault: Fault) -> str:
             f"{rule} gives the right slope but a wrong second derivative. Write it with operators "
             "and autograd's or NumPy's functions, and without .data, .item() or detach."
         )
+    if fault.ignores_g:
+        return f"{rule} ignores g. By the chain rule, it must return g times the local derivative."
     return f"{rule} is wrong: {_use(node)}, it gives {comparison(fault.claim, fault.numeric)}."
 
 

@@ -43,7 +43,8 @@ def _conclude(check: Check, report: GradientReport) -> None:
     if wrong := [row for row in rows if row.verdict == "wrong"]:
         subject = "second derivative" if check.order == 2 else "gradient"
         subject = subject if check.against is None else "hand-derived gradient"
-        report.causes.append(causes.wrong_gradient(wrong, subject))
+        named = [row for row in check.wrong if row in wrong] or wrong  # not "x and x (nearby)"
+        report.causes.append(causes.wrong_gradient(named, subject))
         if check.against is None and not faults:
             report.causes.append(_cause_outside_rules(check, wrong))
     elif faults:
@@ -111,6 +112,9 @@ def _first_check(arguments: Arguments, against: Callable[..., Any] | None, rtol:
         )
     try:
         check = Check(arguments, point, 1, against, rtol)
+    except IndexError as error:
+        error.add_note("gradcheck makes its arguments floats. Close over indices and class labels.")
+        raise
     except TypeError:
         if against is None:
             raise
@@ -160,6 +164,7 @@ def gradcheck(
     >>> gradcheck(lambda x: x.relu(), 0.0).rows[0].slopes
     (0.0, 1.0)
     """
+    __tracebackhide__ = True  # pytest then shows the caller's line and the report, not this code
     refuse_while_tracing("Calling gradcheck", "Check the function before compiling it.")
     if not callable(f) or (against is not None and not callable(against)):
         raise TypeError(

@@ -119,6 +119,8 @@ class GradientReport:
 class GradientError(AssertionError):
     """A gradient is wrong. `report` has the whole check."""
 
+    __module__ = "autograd"  # as users import it, and short in a test's one-line summary
+
     def __init__(self, report: GradientReport) -> None:
         super().__init__(report)
         self.report = report

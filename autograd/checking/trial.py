@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from autograd import chain
 from autograd.arrays.shapes import asarray, concatenate
+from autograd.bulk import write_all
 from autograd.containers import flatten
 from autograd.node import Node, data_of, graph_order
 from autograd.operation import Array
@@ -21,11 +22,6 @@ from autograd.tensor import Tensor
 from autograd.value import Value
 
 Leaf = Value | Tensor
-
-# What a leaf holds that a check could disturb. They are put back as they were, not as copies, so
-# an array that the user took from `.data` earlier is still the tensor's own afterwards.
-_VALUE_STATE = ("_data", "grad")
-_TENSOR_STATE = ("_data", "_data_lent", "_grad", "_grad_lent")
 
 
 class Leaves:
@@ -38,7 +34,7 @@ class Leaves:
         self._values = [node for node in nodes if isinstance(node, Value)]
         is_value = np.array([isinstance(node, Value) for node in nodes], bool)
         self._value_places = self.starts[:-1][is_value]
-        self._tensors = [(nodes[k], self.span(k)) for k in np.flatnonzero(~is_value).tolist()]
+        self._tensors = [(x, self.span(k)) for k, x in enumerate(nodes) if isinstance(x, Tensor)]
 
     def span(self, k: int) -> slice:
         """Where the entries of leaf k lie."""
@@ -59,27 +55,23 @@ class Leaves:
         return vector
 
     def write(self, vector: Array) -> None:
-        """Give the leaves this data, in float64 whatever they held before."""
-        for value, number in zip(self._values, vector[self._value_places].tolist(), strict=True):
-            value._data = number
+        """Give the leaves this data."""
+        write_all(self._values, vector[self._value_places].tolist())
         for tensor, span in self._tensors:
-            tensor._data, tensor._data_lent = vector[span].reshape(tensor.shape), False  # type: ignore[union-attr]
+            tensor.data = vector[span].reshape(tensor.shape)
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
-        """Give the leaves back with the data and the gradients that they have now."""
-        saved = [
-            (node, slot, getattr(node, slot))
-            for node in self.nodes
-            for slot in (_VALUE_STATE if isinstance(node, Value) else _TENSOR_STATE)
-        ]
-        try:
+        """Make the leaves float64, and give them back with today's data and gradients."""
+        saved = [(value, value.data, value.grad) for value in self._values]
+        with ExitStack() as loans:
             for tensor, _ in self._tensors:
-                tensor.zero_grad()
-            yield
-        finally:
-            for node, slot, state in saved:
-                setattr(node, slot, state)
+                loans.enter_context(tensor.borrowed())
+            try:
+                yield
+            finally:
+                for value, data, grad in saved:
+                    value.data, value.grad = data, grad
 
 
 class Trial:

@@ -225,3 +225,54 @@ def test_chaos_is_neither_passed_nor_blamed():
 
     with pytest.raises(ValueError, match="no measurable slope"):
         gradcheck(logistic_map, 0.3)
+
+
+def layers(p):
+    return np.sum(np.tanh(ROW * p["W1"]) * p["W2"])
+
+
+def backprop(p, prefix=""):
+    h = np.tanh(ROW * p["W1"])
+    return {prefix + "W2": h, prefix + "h": p["W2"], prefix + "W1": p["W2"] * (1 - h**2) * ROW}
+
+
+POINT = {"W1": ROW / 2, "W2": ROW + 1}
+
+
+@pytest.mark.parametrize("prefix", ["", "d", "grad_"])
+@pytest.mark.parametrize("wrap", [lambda g: g, lambda g: (g,), lambda g: {"p": g}])
+def test_a_hand_derived_dict_is_matched_by_key(prefix, wrap):
+    assert gradcheck(layers, POINT, against=lambda p: wrap(backprop(p, prefix))).passed
+
+
+def test_right_numbers_under_the_wrong_keys_fail():
+    def swapped(p):
+        return {"W2": backprop(p)["W1"], "W1": backprop(p)["W2"]}
+
+    assert "p['W1'][0]" in failure(layers, POINT, against=swapped).summary
+    assert "no key 'W1'" in failure(layers, POINT, against=lambda p: {"W2": ROW}).summary
+
+
+def test_keys_name_arguments_and_parameters():
+    answer = {"db": 2.0, "da": 3.0}
+    assert gradcheck(lambda a, _, b: a * b, 2.0, True, 3.0, against=lambda *_: answer).passed
+    a, b = Value(2), Value(3)
+    assert gradcheck(lambda: a * b, params={"a": a, "b": b}, against=lambda: answer).passed
+    pairs = [{"a": 2.0, "b": 3.0}]
+    assert gradcheck(lambda p: p[0]["a"] * p[0]["b"], pairs, against=lambda p: [answer]).passed
+
+
+def test_the_usual_slips_are_named():
+    assert "3 times too large" in failure(np.mean, np.ones(3), against=np.ones_like).summary
+    assert "must return" in failure(np.sum, ROW, against=lambda x: None).summary
+    assert "constant(x)" in failure(np.dot, ROW, ROW, against=lambda x, w: w).summary
+    assert "nearby" not in failure(ag.relu, 0.0, against=lambda x: 5.0).summary
+    forgetful = ag.primitive("exp", np.exp, lambda g, out, x: out)
+    assert "ignores g" in str(failure(forgetful, 0.3))
+    swapped = ag.primitive("times", lambda a, b: a * b, *[lambda g, out, a, b: g * a] * 2)
+    assert "gradient of a is wrong" in failure(swapped, 1.0, 2.0).summary
+
+
+def test_a_product_that_was_not_declared_to_mix_entries():
+    rules = lambda g, out, a, b: g @ b.T, lambda g, out, a, b: a.T @ g
+    assert gradcheck(ag.primitive("mm", np.matmul, *rules), np.eye(4, 3), np.ones((3, 2))).passed
