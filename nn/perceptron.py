@@ -8,7 +8,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograd import Group, Node, Value, asarray, data_of, step, transpose, weighted_sum
+from autograd import (
+    Group,
+    Node,
+    Value,
+    asarray,
+    data_of,
+    is_tracing,
+    no_grad,
+    step,
+    transpose,
+    weighted_sum,
+)
 from autograd.operation import Array
 from nn.checks import Seed, as_finite, as_samples, check_two_classes, count, generator, number
 from nn.module import Module, subscript
@@ -17,6 +28,11 @@ from nn.neuron import MLP
 MOST_UPDATES = 100_000  # a perceptron keeps no more than these, and fewer if it is wide
 _MOST_KEPT_NUMBERS = 4_000_000
 _ROWS_AT_ONCE = 64
+
+# On a blackboard 0.1 + 0.7 reaches 0.8, but in binary it falls short in the last digit, and a
+# threshold turns that into another answer. So sums here count to this many digits only.
+_DIGITS = 14
+_SLACK = 10.0**-_DIGITS
 
 
 class MPNeuron(Module):
@@ -57,10 +73,15 @@ class MPNeuron(Module):
             )
         low, high = self.labels
         if not isinstance(numbers, Node):
-            fires = _fires(as_finite("the input", numbers), self.weights, self.threshold)
+            fires = _fires(_with_minus_one(as_finite("the input", numbers)), _with_threshold(self))
             return np.where(fires, high, low) if fires.ndim else high if fires else low
         inputs = x if isinstance(x, list | tuple) else transpose(numbers) if numbers.shape else [x]
-        output = step(weighted_sum(self.w, inputs) - self.theta)
+        excess = weighted_sum(self.w, inputs) - self.theta
+        with no_grad():
+            slack = _SLACK * weighted_sum(map(abs, self.w), map(abs, inputs), abs(self.theta))
+        if is_tracing() or np.any((excess < 0) & (excess + slack >= 0)):
+            excess = excess + slack  # only where it matters, so that pictures stay plain
+        output = step(excess)
         return output if low == 0 else 2 * output - 1
 
     def predict(self, X: Any) -> Array:
@@ -158,7 +179,7 @@ class Perceptron(MPNeuron):
         epochs, rng = count("epochs", epochs), generator(seed) if shuffle else None
         if (y != 1).any():
             self.labels = (int(y.min()), 1)
-        positive = y.ravel() == 1
+        X, positive = _with_minus_one(X), y.ravel() == 1
         self._begin_record()
         visited = set()
         for epoch in range(epochs):
@@ -168,28 +189,28 @@ class Perceptron(MPNeuron):
             if self.mistakes[-1] == 0 or (rng is None and place in visited):
                 break
             visited.add(place)
-        self.converged = np.array_equal(_fires(X, self.weights, self.threshold), positive)
+        self.converged = np.array_equal(_fires(X, _with_threshold(self)), positive)
         return self
 
     def _epoch(self, epoch: int, X: Array, positive: Array, rows: Array) -> int:
-        w, theta, (low, high) = self.weights, self.threshold, self.labels
-        room = min(MOST_UPDATES, _MOST_KEPT_NUMBERS // len(w))
+        w, (low, high) = _with_threshold(self), self.labels
+        room = min(MOST_UPDATES, _MOST_KEPT_NUMBERS // len(self.w))
         mistakes = k = 0
         while k < len(X):
             # A right answer changes nothing, so look ahead for the next wrong one.
             ahead = slice(k, k + _ROWS_AT_ONCE)
-            wrong = _fires(X[ahead], w, theta) != positive[ahead]
+            wrong = _fires(X[ahead], w) != positive[ahead]
             first = int(wrong.argmax())
             if not wrong[first]:
                 k += _ROWS_AT_ONCE
                 continue
             k += first
             error = high - low if positive[k] else low - high  # y − ŷ
-            w, theta = w + self.lr * error * X[k].astype(float), theta - self.lr * error
+            w = _decimal_sum(w, self.lr * error * X[k])
             if len(self.updates) < room:
-                self.updates.append(Update(epoch, int(rows[k]), w, theta))
+                self.updates.append(Update(epoch, int(rows[k]), w[:-1], float(w[-1])))
             mistakes, k = mistakes + 1, k + 1
-        for p, learned in zip([*self.w, self.theta], [*w, theta], strict=True):
+        for p, learned in zip([*self.w, self.theta], w, strict=True):
             p.data = learned
         return mistakes
 
@@ -201,16 +222,44 @@ class Perceptron(MPNeuron):
         )
 
 
-def _fires(X: Array, weights: Array, threshold: float) -> Array:
-    # Unlike X @ weights, this rounds a row in the same way alone as in a batch. Ties depend on it.
-    fires: Array = np.multiply(X, weights, order="C").sum(axis=-1) >= threshold
+def _with_minus_one(X: Array) -> Array:
+    """The inputs and then −1, whose weight is the threshold."""
+    extended = np.full((*X.shape[:-1], (1, *X.shape)[-1] + 1), -1.0)
+    extended[..., :-1] = X
+    return extended
+
+
+def _with_threshold(unit: MPNeuron) -> Array:
+    return np.array([p.data for p in (*unit.w, unit.theta)])
+
+
+def _fires(X: Array, w: Array) -> Array:
+    """Whether Σ wᵢxᵢ − θ reaches 0, or misses it by rounding alone."""
+    fires: Array = X.dot(w) + np.abs(X).dot(_SLACK * np.abs(w)) >= 0
     return fires
+
+
+def _decimal_sum(a: Array, b: Array) -> Array:
+    """a + b, rounded so that 0.1 + 0.2 is 0.3, and errors do not build up from step to step."""
+    size = np.maximum(np.abs(a) + np.abs(b), 1e-290)
+    scale = 10.0 ** (_DIGITS - np.ceil(np.log10(size)))
+    total: Array = np.rint((a + b) * scale) / scale + 0.0  # adding 0 turns −0 into 0
+    return total
+
+
+def _reachable_threshold(unit: MPNeuron) -> float:
+    """The threshold for a step neuron, which has no slack of its own: a hair lower, if need be."""
+    w = _with_threshold(unit)
+    exact_in_binary = not np.any(w * 1024 % 1)
+    if exact_in_binary or unit.threshold == 0:
+        return unit.threshold
+    return unit.threshold - _SLACK * float(np.abs(w).sum())
 
 
 def _as_mlp(layers: Sequence[Sequence[MPNeuron]]) -> MLP:
     return MLP.from_weights(
         [[unit.weights for unit in layer] for layer in layers],
-        thresholds=[[unit.threshold for unit in layer] for layer in layers],
+        thresholds=[list(map(_reachable_threshold, layer)) for layer in layers],
         activation="step",
         output="step",
     )

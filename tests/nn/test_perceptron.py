@@ -1,8 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 import nn
-from autograd import Value
+from autograd import Tensor, Value, jit
 
 X = nn.datasets.gate("and")[0]
 
@@ -43,6 +45,33 @@ def test_updates_are_those_of_the_textbook_rule():
                 expected.append(w)
     updates = nn.Perceptron(2, lr=0.25).fit(rows, y, epochs=3).updates
     np.testing.assert_allclose([[*u.weights, u.threshold] for u in updates], expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_updates_are_those_of_the_blackboard(seed):
+    """The rule in exact fractions, on decimal numbers that are full of ties."""
+    rng = np.random.default_rng(seed)
+    rows = (X if seed < 15 else rng.integers(-5, 6, (6, 2)) / 10).tolist()
+    y = [0, 0, 0, 1] if seed == 0 else rng.integers(2, size=len(rows)).tolist()
+    lr = [0.1, 0.3, 0.05][seed % 3]
+    perceptron = nn.Perceptron(2, lr=lr).fit(rows, y, epochs=40)
+    w, expected = np.array([Fraction(0)] * 3), []
+    for _ in perceptron.mistakes:
+        for row, label in zip(rows, y, strict=True):
+            x = np.array([Fraction(str(number)) for number in (*row, -1)])
+            if error := label - int(w @ x >= 0):
+                w = w + Fraction(str(lr)) * error * x
+                expected.append(w.astype(float).tolist())
+    assert [[*u.weights, u.threshold] for u in perceptron.updates] == expected
+
+
+@pytest.mark.parametrize(("threshold", "answer"), [(0.8, 1), (0.8 + 1e-12, 0)])
+def test_a_decimal_tie_fires_on_every_path(threshold, answer):
+    unit = nn.MPNeuron([0.1, 0.7], threshold=threshold)
+    assert unit([1, 1]) == unit([Value(1), Value(1)]).data == answer
+    assert unit(Tensor([[1, 1], [0, 0]])).data.tolist() == [answer, 0]
+    assert jit(unit)(np.ones((1, 2))).tolist() == [answer]
+    assert unit.as_mlp()([1, 1]).data == unit.as_mlp().predict([1, 1]) == answer
 
 
 @pytest.mark.parametrize("seed", range(20))
