@@ -2,6 +2,7 @@
 
 import copy
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nn
@@ -66,7 +67,7 @@ def draw_backward_pass(error: Value, folder: Path) -> dict[Path, str]:
 def draw_learning(model: nn.MLP, history: nn.History, folder: Path) -> dict[Path, str]:
     """What the network learned, and how."""
     boundary = viz.boundary(model, INPUTS, TARGETS, hidden=True)
-    replay = viz.replay(model, INPUTS, TARGETS, history, title="Learning XOR")
+    replay = viz.replay(model, INPUTS, TARGETS, history, frames=80, title="Learning XOR")
     return {
         viz.network(model, INPUTS[2]).save(folder / "network.svg"): "the trained network",
         boundary.save(folder / "boundary.svg"): "its decision boundary",
@@ -93,8 +94,12 @@ def run(folder: Path) -> None:
 
     error = error_on_one_sample(untrained, row=3)
     error.backward()
-    files = draw_backward_pass(error, folder) | draw_learning(model, history, folder)
-    index = write_index(folder, error, LEARNING_RATE, table, report.summary)
+    # Graphviz works in child processes, so the plots can be drawn while we wait for it.
+    with ThreadPoolExecutor(1) as beside:
+        learning = beside.submit(draw_learning, model, history, folder)
+        files = draw_backward_pass(error, folder)
+        index = write_index(folder, error, LEARNING_RATE, table, report.summary)
+        files |= learning.result()
     print(f"The pictures are in {folder}:")
     for file, about in files.items():
         print(f"  {file.name:15}{about}")
