@@ -24,7 +24,8 @@ from viz.playback.gif import to_gif
 from viz.playback.palette import colour_of, signed
 from viz.playback.tiles import draw_network
 from viz.plots.colours import MARKERS, class_colour, point_size, shade
-from viz.plots.figure import Key, drawing, label_axes, legend, literal, new_plot
+from viz.plots.figure import Key, drawing, label_axes, legend, new_plot
+from viz.plots.lettering import literal
 from viz.theme import LIGHT
 
 WIDTH, HEIGHT = 1120, 580  # pixels

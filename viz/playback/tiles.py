@@ -13,7 +13,7 @@ from autograd.operation import Array
 from viz.playback.film import Film, Frame
 from viz.playback.palette import signed
 from viz.plots.colours import POSITIVE
-from viz.plots.figure import literal
+from viz.plots.lettering import literal
 from viz.plots.links import bend
 from viz.theme import LIGHT
 

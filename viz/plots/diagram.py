@@ -13,10 +13,11 @@ from autograd.operation import Array
 from viz.canvas.text import clipped, shorten, width
 from viz.plots.anatomy import Anatomy
 from viz.plots.colours import NEGATIVE, POSITIVE, rgb, tint
+from viz.plots.footer import Footer
 from viz.plots.links import Link, bend, clear_of_crossings
 from viz.plots.notation import Lecture
 from viz.plots.signals import Signals
-from viz.plots.sketch import GRADIENT, PILL_HEIGHT, VALUE, Pair, Sketch, pill_width
+from viz.plots.sketch import GRADIENT, PILL_HEIGHT, VALUE, Pair, Sketch
 from viz.theme import LIGHT
 
 _ROOMY_ROWS = 5  # with more neurons in a column, they are drawn small
@@ -92,7 +93,8 @@ class Diagram:
             spread = 1 if self.roomy else min(2, tallest / n)
             self.ys.append(self.middle + spread * pitch * (np.arange(n) - (n - 1) / 2))
         wide = self.xs[-1] + self.panel / 2 + (172 if self.deltas else 2)
-        self.size = max(wide, self._key(None)), self.bottom + 32 + 22 * bool(self._footnote())
+        self.footer = self._footer()
+        self.size = max(wide, self.footer.width), self.bottom + self.footer.height
 
     def draw(self, ax: Axes) -> None:
         sketch = Sketch(ax, self.size)
@@ -111,7 +113,7 @@ class Diagram:
                     sketch.text(self.xs[column], y + 7, f"{left_out:,} more", 9, LIGHT["muted"])
                 else:
                     self._neuron(sketch, column, j, self.xs[column], y)
-        self._key(sketch)
+        self.footer.draw(sketch, self.bottom)
 
     def _number(self, x: float, digits: int | None = None) -> str:
         return format_number(float(x) + 0.0, digits or self.digits)
@@ -241,36 +243,17 @@ class Diagram:
         name = shorten(flow.loss_name.replace("_", " ").replace("binary ", ""), 16)
         sketch.text(left + 44, y + 37, name, 10, LIGHT["muted"])
 
-    def _footnote(self) -> str:
-        if self.is_whole:
-            return "      ".join(self.names.formulas())
-        has_grey = any(np.isnan(layer.weights).any() for layer in self.layers)
-        return "The model does more than this shows." + " A grey line is no one weight." * has_grey
-
-    def _key(self, sketch: Sketch | None) -> float:
-        """Draw the legend, or without a sketch only measure it."""
-        x, y = 4.0, self.bottom + 18
+    def _footer(self) -> Footer:
         pills = [("value", VALUE)] * bool(self.flow)
         pills += [(self.names.error_key(), GRADIENT)] * bool(self.deltas)
         if self.lr is not None:
             pills.append((f"Δ: one step at η = {self._number(self.lr)}", GRADIENT))
-        for words, colour in ("positive", POSITIVE), ("negative", NEGATIVE):
-            if sketch:
-                sketch.lines([[(x, y), (x + 18, y)]], [3.5], colour)
-                sketch.text(x + 23, y, words, 10, LIGHT["muted"], ha="left")
-            x += 35 + width(words, 10)
-        words = f"thickest: |w| = {self._number(self.largest)}"
-        if sketch:
-            sketch.text(x, y, words, 10, LIGHT["muted"], ha="left")
-        x += width(words, 10) + 14
-        for words, colours in pills:
-            if sketch:
-                sketch.pill(x + pill_width(words, 10) / 2, y, words, 10, colours)
-            x += pill_width(words, 10) + 6
-        formulas = self._footnote()
-        if sketch and formulas:
-            sketch.text(4, y + 23, formulas, 12, LIGHT["ink"], ha="left", gid="footnote")
-        return max(x, width(formulas, 12) + 8)
+        footnote = "      ".join(self.names.formulas())
+        if not self.is_whole:
+            footnote = "The model does more than this shows."
+            if any(np.isnan(layer.weights).any() for layer in self.layers):
+                footnote += " A grey line is no one weight."
+        return Footer(f"thickest: |w| = {self._number(self.largest)}", pills, footnote)
 
 
 def _shown(neurons: int, most: int, wanted: Set[int] = frozenset()) -> list[int | None]:

@@ -5,26 +5,25 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 from PIL import Image
 
-from viz.canvas.text import printable, width, wrap
+from viz.canvas.text import width, wrap
 from viz.files import FilePath, save_as
+from viz.plots.lettering import find_fonts, literal
 from viz.theme import DARK, FONT, LIGHT
 
 Key = list[tuple[Artist, str]]  # the entries of a legend
@@ -105,7 +104,7 @@ def new_plot(size: tuple[float, float], title: str | None = None) -> Plot:
     with matplotlib.rc_context(_STYLE):
         plot = Plot(size)
         if title is not None:
-            _find_fonts(plot.suptitle(literal(title), size=15, weight="bold"))
+            find_fonts(plot.suptitle(literal(title), size=15, weight="bold"))
     return plot
 
 
@@ -128,7 +127,7 @@ def drawing(ax: object, size: tuple[float, float], title: str | None) -> Iterato
             heading = {"color": LIGHT["ink"], "fontsize": 13, "fontweight": "bold"}
             ax.set_title(literal(title), heading, loc="left", pad=9 + 13 * _note_lines(ax))
         for text in _texts(ax):
-            _find_fonts(text)
+            find_fonts(text)
         *colour, opacity = to_rgba(ax.figure.figure.get_facecolor())
         if opacity > 0.5 > np.mean(colour):
             _suit_dark_figure(ax)
@@ -151,11 +150,6 @@ def _suit_dark_figure(ax: Axes) -> None:
 def result(given: Drawn | None, used: Axes) -> Drawn:
     """What a plot returns: the user's axes, or else the new figure."""
     return cast("Drawn", used.figure) if given is None else given
-
-
-def literal(text: object) -> str:
-    """A user's text, kept from being read as mathematics."""
-    return printable(str(text)).replace("$", r"\$")
 
 
 def label_axes(ax: Axes, across: object, up: object) -> None:
@@ -211,7 +205,7 @@ def colour_bar(ax: Axes, scale: ScalarMappable, label: str, **options: Any) -> C
     bar.set_label(literal(label), color=LIGHT["muted"], fontsize=10)
     bar.ax.spines[:].set_color(LIGHT["faint"])
     bar.ax.tick_params(which="both", labelcolor=LIGHT["muted"], labelsize=10, length=0)
-    _find_fonts(bar.ax.yaxis.label)
+    find_fonts(bar.ax.yaxis.label)
     return bar
 
 
@@ -238,20 +232,3 @@ def _texts(ax: Axes) -> list[Text]:
     key = ax.get_legend()
     inside = [child for child in ax.get_children() if isinstance(child, Text)]
     return [*inside, ax.xaxis.label, ax.yaxis.label, *(key.get_texts() if key else [])]
-
-
-def _find_fonts(text: Text) -> None:
-    """Add the system's fonts for any script that ours lacks, such as Korean."""
-    families = dict.fromkeys(_family_with(c) for c in text.get_text() if not c.isascii())
-    if others := [family for family in families if family != FONT]:
-        text.set(fontfamily=[FONT, *others], fontweight="normal")  # they may have no bold
-
-
-@cache
-def _family_with(character: str) -> str:
-    fonts = font_manager.fontManager.ttflist
-    for font in sorted(fonts, key=lambda font: (font.name != FONT, font.weight != 400, font.name)):
-        usable = Path(font.fname).exists() and not font.name.startswith("Last Resort")
-        if usable and FT2Font(font.fname).get_char_index(ord(character)):
-            return font.name
-    return FONT

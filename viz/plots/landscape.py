@@ -23,6 +23,7 @@ from viz.plots.terrain import Route, Terrain, of_function, of_model
 from viz.theme import LIGHT
 
 _MOST_POINTS = 250_000
+_USUAL_WORK = 8_000_000  # points times rows
 _LEVELS = 18
 _HIGHEST = "#bcc8d8"  # the valleys are white, and no colour competes with the paths
 
@@ -48,7 +49,7 @@ def landscape(
     weights: the one or two to vary, as parameters, names or places in `nn.get_weights`. By default
         the two that the paths move most. The others stay at the model's values.
     limits: a (low, high) pair for each of them. By default, a margin round the paths.
-    resolution: points along each side: 400 for one weight; for two, 64, or 150 for a function.
+    resolution: points a side: 400 for one weight; for two, up to 64, or 150 for a function.
 
     >>> landscape(lambda w: (w**2 - 1) ** 2 + 0.3 * w, limits=(-2, 2)).save("wells.png").name
     'wells.png'
@@ -65,7 +66,9 @@ def landscape(
     else:
         terrain = of_function(model, paths)
     size = len(terrain.names)
-    usual = 400 if size == 1 else 64 if isinstance(model, nn.Module) else 150
+    usual = 400 if size == 1 else 150
+    if size == 2 and isinstance(model, nn.Module):  # each point costs a pass over the data
+        usual = int(np.clip(np.sqrt(_USUAL_WORK / len(X)), 24, 64))
     side = count("resolution", usual if resolution is None else resolution, least=3)
     if side**size > _MOST_POINTS:
         raise ValueError(

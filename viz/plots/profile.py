@@ -11,8 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from autograd.operation import Array
 from viz.plots.colours import RUNS
-from viz.plots.figure import Key, label_axes, literal
+from viz.plots.figure import Key, label_axes
 from viz.plots.grid import padded
+from viz.plots.lettering import literal
 from viz.plots.terrain import Route, Terrain
 from viz.theme import LIGHT
 

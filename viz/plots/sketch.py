@@ -14,7 +14,7 @@ from matplotlib.patches import Circle, FancyBboxPatch, Patch, Polygon
 
 from autograd.operation import Array
 from viz.canvas.text import width
-from viz.plots.figure import literal
+from viz.plots.lettering import literal
 from viz.theme import LIGHT
 
 Pair = tuple[str, Any]  # the colours of a pill's text and of its patch
