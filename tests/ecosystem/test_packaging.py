@@ -47,4 +47,4 @@ def test_a_users_script_gets_real_types(tmp_path):
     # mypy treats what is on PYTHONPATH as installed, so this fails without the py.typed markers.
     shutil.copy(Path(__file__).with_name("typed_usage.py"), tmp_path)
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    python("-m", "mypy", "--strict", "typed_usage.py", cwd=tmp_path, env=environment)
+    python("-m", "mypy", "--strict", "typed_usage.py", cwd=tmp_path, env=environment, timeout=600)
