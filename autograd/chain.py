@@ -89,10 +89,9 @@ def shares(node: Node, g: Any, wanted: Sequence[int], as_nodes: bool = False) ->
     if as_nodes:
         _check_unchanged(node)
         found = op.pull_back(g, node, node.inputs, wanted, node.params)
-    elif op.with_work:
-        found = op.pull_back(
-            g, node.output, node.input_data, wanted, {"work": node._annotate().work}
-        )
+    elif op.with_work and isinstance(node, Node):  # a formula's stand-in for a node has no work
+        work = node._annotate().work
+        found = op.pull_back(g, node.output, node.input_data, wanted, {"work": work})
     else:
         found = op.pull_back(g, node.output, node.input_data, wanted, node.params)
     if op.elementwise and not op.passes_on and op is not ops.relu:  # these only copy g

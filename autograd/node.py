@@ -62,6 +62,7 @@ class Node:
     op: Op | None  # None for a leaf
     requires_grad: bool  # False for a constant, and for what is computed from constants alone
     serial: int
+    _data_lent = False  # whether the user holds the data and may write to it; only an array can be
 
     if TYPE_CHECKING:  # Value and Tensor each store these in their own way
 
@@ -154,7 +155,8 @@ class Node:
 
     def item(self) -> float:
         """The data as a plain float, outside the graph."""
-        refuse_while_tracing("Calling .item()", "Use the node itself, or .detach().")
+        if is_tracing():
+            refuse_while_tracing("Calling .item()", "Use the node itself, or .detach().")
         data = self._data
         if type(data) is float:
             return data

@@ -197,15 +197,19 @@ class Tensor(ArrayMethods):
     @staticmethod
     def _apply(op: Op, inputs: tuple[Any, ...], params: Params) -> Tensor:
         """The forward pass of one operation: compute its array, and record where it came from."""
-        seen: list[Any] = []
+        operands: list[Any] = []
+        seen: list[Any] = []  # their data, in arrays that no user can reach
         requires_grad = False
         for x in inputs:
-            if type(x) is Tensor and not x._data_lent:
-                seen.append(x._data)
-                requires_grad = requires_grad or x.requires_grad
-            else:
-                inputs, seen, requires_grad = _private_inputs(op, inputs)
-                break
+            if type(x) is not Tensor and type(x) is not Value:
+                x = _as_input(x, op, inputs)
+                if not isinstance(x, Node):
+                    operands.append(x)
+                    seen.append(x)
+                    continue
+            operands.append(x)
+            seen.append(x._data.copy() if x._data_lent and (seen or op.reads_first) else x._data)
+            requires_grad = requires_grad or x.requires_grad
         work = None
         try:
             if op.with_work:
@@ -218,7 +222,7 @@ class Tensor(ArrayMethods):
             sizes = ", ".join(str(shape_of(x)) for x in seen[:8])
             error.add_note(f"In {op.name}, on shapes {sizes}.")
             raise
-        if not requires_grad and not any(isinstance(x, Node) for x in inputs):
+        if not requires_grad and not any(isinstance(x, Node) for x in operands):
             return data  # type: ignore[no-any-return]
 
         out = _blank()
@@ -228,15 +232,15 @@ class Tensor(ArrayMethods):
         out.serial = next_serial()
         out.requires_grad = requires_grad = requires_grad and op.differentiable and is_recording()
         if requires_grad or keeps_inputs(op):
-            out.op, out.inputs, out.input_data = op, inputs, tuple(seen)
+            out.op, out.inputs, out.input_data = op, tuple(operands), tuple(seen)
             out.params = params
             if work is not None:
-                out._notes = Notes(work=work)
+                out._annotate().work = work
         else:
             out.op, out.inputs, out.input_data = None, (), ()
             out.params = NO_PARAMS
         if op.logits:
-            logits.carry(out, op, inputs, params)
+            logits.carry(out, op, tuple(operands), params)
         return out
 
     def __repr__(self) -> str:
@@ -255,26 +259,6 @@ def constant_tensor(array: Any) -> Tensor:
     out = _blank()
     out._start(array)
     return out
-
-
-def _private_inputs(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any], bool]:
-    """The inputs, their data in arrays that no user can reach, and whether any gets a gradient."""
-    if type(given[-1]) is Value and set(map(type, given)) == {Value}:  # a layer's many weights
-        return given, [x._data for x in given], any(x.requires_grad for x in given)
-    inputs: list[Any] = []
-    seen: list[Any] = []
-    requires_grad = False
-    for x in given:
-        if not isinstance(x, Node):
-            x = data = _as_input(x, op, given)
-        if isinstance(x, Node):
-            data = x._data
-            if type(data) is ndarray and x._data_lent and (op.reads_first or seen):  # type: ignore[attr-defined]
-                data = data.copy()
-            requires_grad = requires_grad or x.requires_grad
-        inputs.append(x)
-        seen.append(data)
-    return tuple(inputs), seen, requires_grad
 
 
 def _as_input(x: Any, op: Op, operands: tuple[Any, ...]) -> Any:

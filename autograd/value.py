@@ -45,8 +45,10 @@ def record(data: float, op: Op, a: Any, b: Any, x: Any, y: Any, requires_grad: b
     out.requires_grad = requires_grad = requires_grad and is_recording()
     if requires_grad or keeps_inputs(op):
         out.op = op
-        out._a, out._b = a, b
-        out._x, out._y = x, y
+        out._a = a
+        out._b = b
+        out._x = x
+        out._y = y
     else:
         out.op = None
     return out
@@ -57,13 +59,17 @@ def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Value | float
     kernel: Any = op.scalar
 
     def method(self: Value, other: Any) -> Value:
-        a, x = self, self._data
+        a = self
+        x = self._data
         if type(other) is Value:
-            b, y = other, other._data
+            b = other
+            y = other._data
         elif type(other) is float or type(other) is int:
-            b, y = PLAIN, other
+            b = PLAIN
+            y = other
         elif is_number(other):
-            b, y = PLAIN, float(other)
+            b = PLAIN
+            y = float(other)
         else:
             return self._binary(op, other, self) if reflected else self._binary(op, self, other)
         if reflected:
@@ -81,8 +87,10 @@ def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Value | float
         out.serial = next_serial()
         out.requires_grad = True
         out.op = op
-        out._a, out._b = a, b
-        out._x, out._y = x, y
+        out._a = a
+        out._b = b
+        out._x = x
+        out._y = y
         return out
 
     return method

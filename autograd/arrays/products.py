@@ -10,7 +10,7 @@ import numpy as np
 
 from autograd import ops
 from autograd.arrays.shapes import Axes, as_tuple, asarray, ravel
-from autograd.node import data_of, shape_of
+from autograd.node import Node, data_of, shape_of
 from autograd.operation import Array, Op, unchanged
 from autograd.signatures import on_pair
 
@@ -113,7 +113,9 @@ def matmul(x: Any, y: Any) -> Any:
 @on_pair
 def linear(x: Any, weight: Any, bias: Any) -> Any:
     """A layer's `x @ weight.T + bias`. For a batch of rows it is one node."""
-    x, weight, bias = asarray(x), asarray(weight), asarray(bias)
+    x = asarray(x)
+    if not (isinstance(weight, Node) and isinstance(bias, Node)):
+        weight, bias = asarray(weight), asarray(bias)
     shape = weight.shape
     if len(shape) == 2 == x.ndim and bias.shape == shape[:1]:
         return LINEAR.on(weight, (x, weight, bias))

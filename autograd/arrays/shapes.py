@@ -179,9 +179,11 @@ def broadcast_to(x: Any, shape: Axes) -> Any:
 def stack(parts: Iterable[Any], axis: int = 0) -> Any:
     """Join Values, or arrays of one shape, along a new axis."""
     parts = list(parts)
-    if not all(issubclass(kind, Node) for kind in set(map(type, parts))):
-        parts = [part if isinstance(part, (Node, float)) else asarray(part) for part in parts]
-    shapes = {() if type(part) is float else part.shape for part in parts}
+    kinds = set(map(type, parts))
+    if {getattr(kind, "shape", None) for kind in kinds} == {()}:  # Values, which may be many
+        return STACK(*parts, axis=normalize_axis_index(axis, 1))
+    parts = [part if isinstance(part, (Node, float)) else asarray(part) for part in parts]
+    shapes = {shape_of(part) for part in parts}
     if len(shapes) != 1:
         raise ValueError(f"stack needs one or more parts of one shape, but got {sorted(shapes)}.")
     return STACK(*parts, axis=normalize_axis_index(axis, len(shapes.pop()) + 1))

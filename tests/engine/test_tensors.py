@@ -161,3 +161,8 @@ def test_two_cross_entropies_keep_their_own_work():
     for t in tensors:
         p = np.exp(t.data) / np.exp(t.data).sum(1, keepdims=True)
         np.testing.assert_allclose(t.grad, (p - np.eye(3)[classes]) / 2)
+
+
+def test_a_cross_entropy_can_be_explained():
+    scores = Tensor([[0.0, 0.0]])
+    assert "0.5" in str(autograd.explain(autograd.softmax_cross_entropy(scores, np.array([1]))))
