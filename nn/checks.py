@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+import re
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -41,15 +42,15 @@ def unknown(kind: str, given: object, names: Iterable[str]) -> ValueError:
     return ValueError(f"There is no {kind} {given!r}. Choose from {', '.join(names)}.")
 
 
-def check_entries(name: str, array: Array, valid: Any, expected: str) -> None:
-    """Raise for the first entry that is not valid, naming its row."""
+def check_entries(name: str, array: Array, valid: Any, expected: str, columns: Any = None) -> None:
+    """Raise for the first entry that is not valid, naming its row. `columns` are a frame's."""
     if np.count_nonzero(valid) < array.size:
         array = np.atleast_1d(array)
         place = np.unravel_index(np.argmin(valid), array.shape)
-        column = f", column {place[1]}" if array.ndim == 2 and array.shape[1] > 1 else ""
-        raise ValueError(
-            f"Row {place[0]}{column} of {name} is {array.item(place)!r:.40}, but {expected}."
-        )
+        if columns is None and array.ndim == 2 and array.shape[1] > 1:
+            columns = range(array.shape[1])
+        where = _place(int(place[0]), int(place[-1]), columns)
+        raise ValueError(f"{where} of {name} is {array.item(place)!r:.40}, but {expected}.")
 
 
 def as_numbers(name: str, given: Any) -> Array:
@@ -69,6 +70,10 @@ def _listed(given: Any) -> Any:
 
 def _first_fault(name: str, given: Any) -> str | None:
     """Find the row that keeps the data from being an array of numbers."""
+    if hasattr(given, "toarray"):
+        return f"{name} is a sparse matrix. Make an array of it, with .toarray()."
+    if isinstance(given, dict):
+        return f"{name} is a dict. Put its columns side by side, with np.column_stack."
     rows = np.asarray(given, dtype=object) if hasattr(given, "__array__") else given
     if not isinstance(rows, list | tuple | np.ndarray) or getattr(rows, "ndim", 1) == 0:
         return None
@@ -78,24 +83,37 @@ def _first_fault(name: str, given: Any) -> str | None:
         width = len(entries) if width is None else width
         if len(entries) != width:
             return f"Row {k} of {name} has {len(entries)} entries, but row 0 has {width}."
-        for entry in entries:
+        for column, entry in enumerate(entries):
             if not isinstance(entry, Real | np.bool_ | Node):
-                return (
-                    f"Row {k} of {name} holds {entry!r:.40}, which is not a number. Fill in what "
-                    "is missing, and number the names: np.unique(names, return_inverse=True)."
-                )
+                place = _place(k, column, getattr(given, "columns", None))
+                fault = f"{place} of {name} holds {entry!r:.40}, which is not a number."
+                return f"{fault} {_remedy(entry)}"
     return None
+
+
+def _place(row: int, column: int, columns: Any) -> str:
+    return f"Row {row}" if columns is None else f"Row {row}, column {list(columns)[column]!r}"
+
+
+def _remedy(entry: Any) -> str:
+    if not isinstance(entry, str):
+        return "Fill in what is missing, turn the rest into numbers, or drop it."
+    if re.fullmatch(r"\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*", entry):
+        return "It is text: convert it, as with .astype(float)."
+    return "Fill in what is missing, and number the names: np.unique(names, return_inverse=True)."
 
 
 def as_finite(name: str, given: Any) -> Array:
     """Like `as_numbers`, refusing nan and inf."""
     array = as_numbers(name, given)
-    check_entries(name, array, np.isfinite(array), "it must be finite. Fill it in or drop the row")
+    expected = "it must be finite. Fill it in or drop the row"
+    check_entries(name, array, np.isfinite(array), expected, getattr(given, "columns", None))
     return array
 
 
 def as_samples(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> tuple[Array, Array]:
     """Finite inputs and targets, with a row of each for every sample. A flat X is one column."""
+    _check_same_order(X, y, names)
     X, y = as_finite(names[0], X), as_finite(names[1], y)
     if X.ndim == 0 or y.ndim == 0 or X.size == 0:
         raise ValueError(
@@ -105,6 +123,20 @@ def as_samples(X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> tuple[Arr
     if len(X) != len(y):
         raise ValueError(f"{names[0]} has {len(X)} rows, but {names[1]} has {len(y)}.")
     return (X[:, None] if X.ndim == 1 else X), y
+
+
+def _check_same_order(X: Any, y: Any, names: tuple[str, str]) -> None:
+    """pandas pairs rows by their index and we by position, so the two must not disagree."""
+    ours: Any = getattr(X, "index", None)
+    theirs: Any = getattr(y, "index", None)
+    if not (hasattr(ours, "equals") and hasattr(theirs, "equals")) or ours.equals(theirs):
+        return
+    if len(ours) == len(theirs) and set(ours) == set(theirs):
+        raise ValueError(
+            f"{names[0]} and {names[1]} have the same index in different orders, as if only one "
+            "was shuffled. Pair the rows by index with y.loc[X.index], or by position with "
+            "y.to_numpy()."
+        )
 
 
 def as_sample_weights(given: Any, rows: int) -> Array:

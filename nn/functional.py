@@ -123,7 +123,7 @@ def as_function(model: Module, X: Array, own_code: bool = False) -> BuiltIn | Ow
     layers = [layer for layer in stages or _layers_in(model) if isinstance(layer, Affine)]
     listed = [p for layer in layers for p in layer.parameters()]
     # A parameter that is used twice, or that the model does not list, fits no layer's matrix.
-    separate = len(set(listed)) == len(listed) and set(listed) <= set(parameters)
+    separate = len(set(parameters).intersection(listed)) == len(listed)
     blocks = [block for layer in layers for block in blocks_of(layer)] if separate else []
     packing = Packing(parameters, blocks)
     if stages is not None and len(packing.blocks) == len(blocks) and not own_code:

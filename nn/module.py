@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, TypeGuard
@@ -168,7 +169,7 @@ class Affine(Stage):
             raise
 
     def _wrong_width(self, shape: tuple[int, ...]) -> ValueError:
-        given = f"rows of {shape[-1]} (shape {shape})" if len(shape) > 1 else (*shape, 1)[0]
+        given = f"rows of {shape[-1]}" if len(shape) > 1 else (*shape, 1)[0]
         return ValueError(f"This {type(self).__name__} takes {self.nin} input(s), but got {given}.")
 
 
@@ -193,6 +194,7 @@ class Chain(Module):
         return found
 
 
+@functools.cache
 def subscript(number: int) -> str:
     """12 as ₁₂."""
     return str(number).translate(_SUBSCRIPTS)

@@ -13,7 +13,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograd import Group, Tensor, Value, asarray, data_of, is_tracing, stack, weighted_sums
+from autograd import Group, Tensor, Value, asarray, is_tracing, stack, weighted_sums
+from autograd.bulk import label_all, read_all, write_all
 from autograd.mode import is_recording
 from autograd.reals import is_number
 from autograd.tensor import constant_tensor
@@ -45,9 +46,8 @@ class Neuron(Affine):
         seed: Seed = None,
     ) -> None:
         self.activation = _chosen(activation, nonlin, outputs=1)
-        self.w = [Value(0.0) for _ in range(count("nin", nin))]
-        self.b = Value(0.0)
-        self.initialize(seed)
+        (weights,) = initial_weights(count("nin", nin), 1, self.activation, generator(seed))
+        self.w, self.b = list(map(Value, weights.tolist())), Value(0.0)
         self.renumber(None)
 
     @property
@@ -263,14 +263,13 @@ def _chosen(activation: ActivationLike | None, nonlin: bool | str, outputs: int)
 
 def _assign(neurons: Sequence[Neuron], weights: ArrayLike, biases: ArrayLike) -> None:
     for neuron, row in zip(neurons, np.column_stack([weights, biases]).tolist(), strict=True):
-        for p, number in zip([*neuron.w, neuron.b], row, strict=True):
-            p.data = number
+        write_all([*neuron.w, neuron.b], row)
 
 
 def _label(neuron: Neuron, place: str, comma: str, group: Group) -> None:
-    for i, w in enumerate(neuron.w, 1):
-        w.label, w.group = f"w{place}{comma}{subscript(i)}", group
-    neuron.b.label, neuron.b.group = f"b{place}", group
+    start = f"w{place}{comma}"
+    labels = [start + subscript(i) for i in range(1, len(neuron.w) + 1)]
+    label_all([*neuron.w, neuron.b], [*labels, f"b{place}"], group)
 
 
 def _sample_or_batch(x: Any) -> Any:
@@ -297,4 +296,4 @@ def _stacked(values: list[Value]) -> Tensor:
     if is_recording() or is_tracing():
         stacked: Tensor = stack(values)
         return stacked
-    return constant_tensor(np.array(list(map(data_of, values))))
+    return constant_tensor(np.array(read_all(values)))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import autograd as ag
-from autograd import Tensor, data_of, no_grad
+from autograd import Tensor, Value, data_of, no_grad
 from autograd.mode import recording
 from autograd.operation import Array, Function
 from nn.batches import trial_rows
@@ -86,7 +86,7 @@ class Objective:
                 self.penalties[k] = self.l2 if rates.all() else rates if rates.any() else None
 
     def _adopt(self, model: Module, X: Array, own_code: bool) -> None:
-        kinds = {getattr(p, "dtype", np.dtype(float)) for p in parameters_of(model)}
+        kinds = {float if isinstance(p, Value) else p.dtype for p in parameters_of(model)}
         self.dtype = np.result_type(np.float32, *kinds)
         self._keeps_integers = model.stages() is None  # they may be indices
         self.function = as_function(model, self._inputs(X[:100]), own_code)

@@ -192,7 +192,7 @@ def _checked(parameters: Iterable[Parameter]) -> list[Parameter]:
     if not listed:
         raise ValueError("An optimiser needs parameters, but the list is empty.")
     for k, p in enumerate(listed):
-        if not isinstance(p, Value | Tensor):
+        if not isinstance(p, (Value, Tensor)):
             raise TypeError(f"Parameter {k} must be a Value or a Tensor, not {type(p).__name__}.")
         if p.op is not None:
             raise ValueError(

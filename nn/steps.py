@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
+from operator import is_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,8 +39,10 @@ class Step:
             )
         # The same blocks, with the weights numbered as the optimiser numbers them, frozen last.
         frozen = [p for p in packing.parameters if p not in chosen]
-        self._numbering = Packing([*optimizer.parameters, *frozen], packing.blocks)
-        self._trained = int(packing.mask(chosen).sum())
+        order = [*optimizer.parameters, *frozen]
+        same = all(map(is_, order, packing.parameters))
+        self._numbering = packing if same else Packing(order, packing.blocks)
+        self._trained = int(packing.mask(chosen).sum()) if frozen else packing.size
         self._trainable: set[Any] | None = None
         self._find_free_weights()
 

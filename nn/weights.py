@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from autograd import Tensor, Value, data_of
+from autograd.bulk import read_all, write_all
 from autograd.mode import refuse_while_tracing
 from autograd.operation import Array
 from nn.checks import as_numbers
@@ -27,12 +27,11 @@ class Values:
 
     @property
     def data(self) -> Array:
-        return np.array(list(map(data_of, self.values))).reshape(self.shape)
+        return np.array(read_all(self.values), float).reshape(self.shape)
 
     @data.setter
     def data(self, array: Array) -> None:
-        for value, number in zip(self.values, array.ravel().tolist(), strict=True):
-            value.data = number
+        write_all(self.values, array.astype(float, copy=False).ravel().tolist())
 
     @property
     def grad(self) -> Array:
@@ -54,15 +53,22 @@ class Packing:
     ) -> None:
         self.parameters = list(parameters)
         self.blocks = list(blocks)
-        packed = {p for block in blocks for p in getattr(block, "values", [block])}
+        packed: set[Parameter] = set()
+        for block in blocks:
+            packed.update(block.values if isinstance(block, Values) else [block])
         rest = [p for p in parameters if p not in packed]
         self.blocks += [p for p in rest if isinstance(p, Tensor)]
         if values := [p for p in rest if isinstance(p, Value)]:
             self.blocks.append(Values(values, (len(values),)))
+        self._sizes = np.array([1 if isinstance(p, Value) else p.size for p in parameters], int)
+        self.size = int(self._sizes.sum())
 
-        *starts, self.size = accumulate((math.prod(p.shape) for p in parameters), initial=0)
-        start = dict(zip(parameters, starts, strict=True))
-        self._places = [
+    @cached_property
+    def _places(self) -> list[slice | Array]:
+        """Where each block's entries lie in the flat vector."""
+        starts = (self._sizes.cumsum() - self._sizes).tolist()
+        start = dict(zip(self.parameters, starts, strict=True))
+        return [
             slice(start[block], start[block] + block.size)
             if isinstance(block, Tensor)
             else np.array([start[value] for value in block.values])
@@ -110,9 +116,8 @@ class Packing:
 
     def mask(self, chosen: Iterable[Parameter]) -> Array:
         """The vector that is True at the entries of the chosen parameters."""
-        among = set(chosen)
-        sizes = [math.prod(p.shape) for p in self.parameters]
-        return np.repeat(np.array([p in among for p in self.parameters], bool), sizes)
+        among = chosen if isinstance(chosen, set) else set(chosen)
+        return np.repeat(np.array([p in among for p in self.parameters], bool), self._sizes)
 
 
 def parameters_of(model: Any) -> list[Parameter]:

@@ -100,8 +100,27 @@ def test_lists_frames_and_seeds():
     expected = trained(loss=BCE).tolist()
     assert trained(X=X.tolist(), y=[[bool(k)] for k in y], loss=BCE).tolist() == expected
     frame = pd.DataFrame(X, index=np.arange(22)[::-1]).astype({0: "Float64"})
-    assert trained(X=frame, y=pd.Series(y, dtype="Int64"), loss=BCE).tolist() == expected
+    assert trained(X=frame, y=pd.Series(y, frame.index, "Int64"), loss=BCE).tolist() == expected
+    assert trained(X=frame, y=y, loss=BCE).tolist() == expected
     assert trained(loss=BCE, seed=1).tolist() != expected
+
+
+def test_a_frame_that_was_shuffled_without_its_labels():
+    with pytest.raises(ValueError, match=r"different orders.*y\.loc\[X\.index\]"):
+        trained(X=pd.DataFrame(X).sample(frac=1, random_state=0), y=pd.Series(y))
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ("red", "Row 0, column 'v' of X holds 'red'.*np.unique"),
+        ("1.5", "Row 0, column 'v' of X holds '1.5'.*astype"),
+        ([1.0] * 21 + [None], "Row 21, column 'v' of X is nan"),
+    ],
+)
+def test_a_fault_in_a_frame_names_its_column(column, message):
+    with pytest.raises(ValueError, match=message):
+        trained(X=pd.DataFrame({"u": X[:, 0], "v": column}))
 
 
 @pytest.mark.parametrize("shuffle", [False, True])
