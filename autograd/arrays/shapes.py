@@ -31,8 +31,8 @@ def _stack(*parts: Any, axis: int) -> Array:
 
 def _unstack(g: Any, out: Any, parts: Sequence[Any], wanted: Sequence[int], axis: int) -> list[Any]:
     if type(g) is np.ndarray and type(parts[0]) is float:  # Values, which may be many
-        numbers = g.tolist()
-        return [numbers[position] for position in wanted]
+        numbers: list[float] = g.tolist()
+        return numbers if len(wanted) == len(parts) else [numbers[k] for k in wanted]
     before = (slice(None),) * axis
     return [g[(*before, position)] for position in wanted]
 
