@@ -70,7 +70,8 @@ _UFUNC_METHODS: dict[tuple[np.ufunc, str], Function] = {
     (np.multiply, "accumulate"): reductions.cumprod,
 }
 
-_FUNCTIONS: dict[Any, Function] = {
+# With Any for `object`, mypy would compare the overloads of all these keys, and take minutes.
+_FUNCTIONS: dict[object, Function] = {
     np.amax: reductions.max,
     np.amin: reductions.min,
     np.append: derived.append,

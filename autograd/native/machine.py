@@ -57,11 +57,12 @@ class MachineCode:
             machine = target.create_target_machine(name, features, opt=effort, jit=True)
             # The text is already vectorised, tiled and simplified, so no optimiser runs on it.
             module = llvm.parse_assembly(text)
-            self._engine = llvm.create_mcjit_compiler(module, machine)
-            self._engine.finalize_object()
-            address = self._engine.get_function_address("run")
+            engine = llvm.create_mcjit_compiler(module, machine)
+            engine.finalize_object()
+            address = engine.get_function_address("run")
         # The argument's type is not declared, as checking it would slow every call.
         self.run = ctypes.CFUNCTYPE(None)(address)
+        vars(self.run)["engine"] = engine  # it owns the code, so it must live as long as `run`
 
 
 @lru_cache(maxsize=32)

@@ -22,7 +22,7 @@ def client():
     with (
         # Or the cluster would retire a worker that happens to be down again 15 s after a death.
         dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
-        LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=no_pages, **loopback) as c,
+        LocalCluster(n_workers=2, threads_per_worker=2, scheduler_kwargs=no_pages, **loopback) as c,
         Client(c) as client,
     ):
         yield client
