@@ -163,17 +163,10 @@ class ArrayMethods(Operators[Operand]):
     def __iter__(self) -> Iterator[Tensor]:
         return (self[row] for row in range(len(self)))
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: object = None) -> Array:
-        """A single number goes into NumPy's arrays as a Value does: whole, as an object.
-
-        So `np.array([t[0], t[1]])` keeps its gradients. Any other conversion would cut them.
-        """
-        if self.shape or (dtype is not None and np.dtype(dtype) != object):
-            raise TypeError(
-                "Turning a Tensor into a plain array would cut its gradient. Build arrays with "
-                "stack, concatenate or where, write array.dot(t) as array @ t and frame @ t as "
-                "frame.to_numpy() @ t, or leave the graph on purpose with .data."
-            )
-        box = np.empty((), object)
-        box[()] = self
-        return box
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError(
+            "Turning a Tensor into a plain array would cut its gradient. Build arrays with stack, "
+            "concatenate or where (autograd.asarray([a, b]) for np.array([a, b])), write "
+            "array.dot(t) as array @ t and frame @ t as frame.to_numpy() @ t, or leave the graph "
+            "on purpose with .data."
+        )

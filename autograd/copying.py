@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd.mode import refuse_while_tracing
 from autograd.node import Node, graph_order, next_serial
 
 _thread = threading.local()
@@ -52,6 +53,7 @@ def _current_ledger() -> _Ledger:
 
 def reduce_node(node: Node) -> tuple[Any, ...]:
     """`__reduce__` for nodes."""
+    refuse_while_tracing("Copying a node", "Use the node itself, or .detach().")
     slots = [name for kind in type(node).__mro__ for name in vars(kind).get("__slots__", ())]
     state = {name: getattr(node, name) for name in slots if hasattr(node, name)}
     state.update(getattr(node, "__dict__", {}))

@@ -235,6 +235,8 @@ class Operators(Node, Generic[Other]):
     def __invert__(self) -> Self:
         if not self.shape and is_tracing():  # on Python's own booleans, ~True is -2
             raise TraceError("~ on a single condition is ambiguous. Write (condition) == 0.")
+        if is_tracing() and self._data.dtype != bool:
+            raise TraceError("~ negates a condition. The bits of an integer cannot be traced.")
         return self._combine(ops.equal, 0)
 
     __rand__ = __and__

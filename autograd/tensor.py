@@ -56,7 +56,13 @@ class Tensor(ArrayMethods):
     def __init__(
         self, data: ArrayLike, label: str | None = None, *, dtype: DTypeLike | None = None
     ) -> None:
-        self._start(as_float_array(data, dtype))
+        if isinstance(data, Tensor) and not data.requires_grad and is_tracing():
+            # It stands in for a plain array, so the copy that would be made is recorded.
+            self._start(as_float_array(data._data, dtype))
+            self.op, self.params = shapes.CAST, {"dtype": self.dtype}
+            self.inputs, self.input_data = (data,), (data._data,)
+        else:
+            self._start(as_float_array(data, dtype))
         self._notes = None if label is None else Notes(str(label))
         self.requires_grad = True
 

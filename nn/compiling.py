@@ -28,7 +28,7 @@ F = TypeVar("F")
 
 # Whether to compile is judged from sizes, never from a clock, so that a seed gives the same result
 # every time. These are rough costs in microseconds; only their ratios matter.
-_COMPILING, _COMPILING_AN_ARRAY = 90_000, 10_000  # for each array of weights
+_LOADING_LLVM, _COMPILING_AN_ARRAY = 60_000, 10_000  # the second for each array of weights
 _EAGER_CALL, _EAGER_ARRAY = 30, 10  # Python's share of a step, which compiling removes
 _COMPILING_A_NODE, _EAGER_NODE = 700, 8  # for each operation in a user's own model
 _EAGER_ENTRY = 0.01  # and NumPy's extra passes over each activation and each weight
@@ -197,7 +197,9 @@ class Compiler:
         saved = _EAGER_CALL + _EAGER_ARRAY * arrays * (1 + self._slots) + _EAGER_NODE * nodes
         saved += _EAGER_ENTRY * (activations + packing.size * (1 + self._slots) / 10)
         compiling = _COMPILING_AN_ARRAY * arrays + _COMPILING_A_NODE * nodes
-        return bool(calls * saved * share > _COMPILING + compiling * share)
+        return bool(
+            calls * saved * share > (0 if self._loops else _LOADING_LLVM) + compiling * share
+        )
 
     def _report(self, compiled: bool) -> None:
         self.history.compiled = compiled

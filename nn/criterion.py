@@ -23,6 +23,7 @@ class Criterion:
         self.loss = as_loss(loss)
         self.kind = getattr(self.loss, "func", self.loss)  # see through functools.partial
         self.built_in = self.kind in LOSSES.values()
+        self.name = self.loss.__name__ if self.loss in LOSSES.values() else None
         self.row_shape, self.dtype = outputs.shape[1:], outputs.dtype
         self.takes_weights = self.built_in or "sample_weight" in _arguments(self.loss)
         self.uses_parameters = False  # as a user's loss does that adds a penalty of its own

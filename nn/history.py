@@ -34,6 +34,9 @@ class History:
     val_accuracy: list[float] = field(default_factory=list)
     best_epoch: int = 0  # where val_loss is lowest, or without validation, loss
     stopped_early: bool = False
+    loss_name: str | None = None  # None for a function of the user's
+    initial_loss: float = math.nan
+    initial_val_loss: float | None = None
     final_loss: float = math.nan
     final_val_loss: float | None = None
     snapshots: list[Snapshot] = field(default_factory=list)

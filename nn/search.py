@@ -34,9 +34,11 @@ class _Search:
     """Tries vectors of weights, and remembers the best."""
 
     def __init__(self, objective: Objective, calls: int, compile: bool | None) -> None:
-        self.objective, self.history = objective, SearchHistory()
+        self.objective, self.history = objective, SearchHistory(loss_name=objective.criterion.name)
         self._value = Compiler(objective, self.history, compile).of_vector(calls)
         self.start = self.best = objective.packing.join(objective.packing.read())
+        with np.errstate(all="ignore"):
+            self.history.initial_loss = self._value(self.start)
         self.lowest = math.inf
         self._free = objective.packing.mask(
             p for p in objective.packing.parameters if p.requires_grad

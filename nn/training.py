@@ -141,7 +141,7 @@ class _Run:
         rows = len(training.X)
         self.shares = np.diff([*range(0, rows, batch_size), rows]) / rows  # of each step's loss
         self.settings = self.optimizer.settings()
-        self.history = History()
+        self.history = History(loss_name=self.objective.criterion.name)
         self.album = Album(self.history, snapshots, self.objective.packing.size)
         self.first = self.now = self.best = Checkpoint(self.optimizer.epochs, *step.load())
         self.safe = self.first  # the start of the epoch with the lowest loss, tried and sound
@@ -155,6 +155,9 @@ class _Run:
                 f"The loss is {start} before step 1, so training would diverge at any learning "
                 "rate. Check the initial weights, the scale of the data, and the loss's domain."
             )
+        self.history.initial_loss = start
+        if self.held_out is not None:
+            self.history.initial_val_loss = self.objective.loss(self.now.weights, self.held_out)
         # A model that is almost perfect may wobble, so also compare with one that knows nothing.
         blank = abs(self.objective.blank_loss)
         self.limit = BLOW_UP * max(abs(start), blank if math.isfinite(blank) else 0.0, 1 / BLOW_UP)

@@ -11,6 +11,7 @@ import pytest
 import autograd
 import nn
 import viz
+from docs import make_api
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -50,3 +51,7 @@ def test_docstring_examples(tmp_path, monkeypatch):
     results = {name: doctest.testmod(importlib.import_module(name)) for name in MODULES}
     assert [name for name, result in results.items() if result.failed] == []
     assert sum(result.attempted for result in results.values()) > 20
+
+
+def test_the_api_page_is_current():
+    assert text_of(make_api.PAGE) == make_api.page(), "Run python docs/make_api.py."

@@ -112,7 +112,7 @@ def replay(
             anatomy = anatomy_of(model, task.X)
             frames = frames or (_FRAMES_ROW_BY_ROW if anatomy.row_by_row else _USUAL_FRAMES)
             if history is not None:
-                run = timeline.of_history(history, task, frames)
+                run = timeline.of_history(history, frames)
             else:
                 assert isinstance(model, nn.Perceptron)
                 run = timeline.of_perceptron(

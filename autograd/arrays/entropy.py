@@ -21,7 +21,7 @@ def _forward(x: Array, classes: Array) -> tuple[Any, tuple[Array, Array]]:
 def _rule(g: Any, out: Any, x: Any, classes: Any, work: Any = None) -> Any:
     rows, columns = x.shape
     if work is None:  # it is fed with nodes, or with a formula's stand-ins
-        error = SOFTMAX(x, axis=(1,)) - PLACE(x.dtype.type(1), classes, columns=columns)
+        error = SOFTMAX(x, axis=(1,)) - PLACE(np.ones(rows, x.dtype), classes, columns=columns)
     else:
         log_p, places = work
         error = np.exp(log_p, order="C")

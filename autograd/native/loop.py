@@ -1,6 +1,7 @@
 """`Loop`: a step that runs over many batches without returning to Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from autograd.arrays.indexing import index
 from autograd.containers import flatten
 from autograd.mode import TraceError
 from autograd.native.executable import Executable, Frame
-from autograd.native.program import View
+from autograd.native.program import Program, View
 from autograd.native.trace import Trace, standing_in, without_collector
 from autograd.node import data_of, shape_of
 from autograd.operation import Array
@@ -17,6 +18,25 @@ from autograd.operation import Array
 # The work in one native call. Python regains control between calls, and so hears Ctrl-C.
 _WORK_AT_ONCE = 200_000_000
 _MOST_ROWS_AT_ONCE = 1 << 14
+
+
+@lru_cache(maxsize=32)
+def _kept_for(signature: Hashable) -> list[tuple[Executable, Program]]:
+    """A shelf for the executable of the programs with this signature. It starts empty."""
+    return []
+
+
+def _compiled(program: Program) -> tuple[Executable, dict[Any, Any]]:
+    """An executable, and its port for each of the program's.
+
+    Restarts and cross-validation trace the same step again and again, and compile it once.
+    """
+    signature = program.signature()
+    shelf = [] if signature is None else _kept_for(signature)
+    if not shelf:
+        shelf.append((Executable(program), program))
+    executable, original = shelf[0]
+    return executable, dict(zip(program.ports, original.ports, strict=True))
 
 
 class Loop:
@@ -67,19 +87,21 @@ class Loop:
             program.per_step, program.most_steps = {rows_port.array, loss_port.array}, most_steps
             # The weights of a dead unit, and an optimiser's memory of them, decay for ever.
             program.drops_subnormals = descends
-            executable = Executable(program)
+            executable, twins = _compiled(program)
 
         self.steps_at_once = min(max(_WORK_AT_ONCE // executable.work, 1), most_steps)
         self._run = executable.code.run
         self._frame = frame = Frame(executable)
+
+        def memory(port: View, steps: int | None = None) -> Any:
+            return frame.array(port._replace(array=twins[port.array]), steps)
+
         self.state, self.settings, self.data = (
-            [frame.array(port) for port in ports]
-            for ports in (state_ports, setting_ports, data_ports)
+            list(map(memory, ports)) for ports in (state_ports, setting_ports, data_ports)
         )
         self.set(*[flatten(given)[0] for given in (state, settings, data)])
-        self._captured = [(node, frame.array(port)) for node, port in trace.captured.items()]
-        self._rows = frame.array(rows_port, most_steps)
-        self._losses = frame.array(loss_port, most_steps)
+        self._captured = [(node, memory(port)) for node, port in trace.captured.items()]
+        self._rows, self._losses = memory(rows_port, most_steps), memory(loss_port, most_steps)
         self.read_captured()
 
     def set(

@@ -58,7 +58,6 @@ class Outside:
         self.generators: list[tuple[Any, str]] = []  # of random numbers, with their names
         self._caches: list[Any] = []  # functions under `lru_cache`
         self.cached_properties: set[str] = set()
-        self.copies = False  # whether the code uses the `copy` module
         self._unguardable: dict[User, str] = {}
         self._codes: set[types.CodeType] = set()
         self._optional: set[str] = set()
@@ -111,7 +110,6 @@ class Outside:
                 "Pass its data as arrays, in its arguments."
             )
         home = home_of(thing)
-        self.copies |= home == "copy"
         if type(thing) in (random.Random, np.random.Generator):
             self.generators.append((thing, name))
         elif isinstance(thing, PurePath):

@@ -6,9 +6,11 @@ index expressions, and axes of length one vanish altogether.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 Shape = tuple[int, ...]
 
@@ -129,6 +131,23 @@ class Program:
     most_steps: int = 1
     # Whether a result below the smallest normal number (1e-38 in float32) may become 0.
     drops_subnormals: bool = False
+
+    def signature(self) -> Hashable | None:
+        """Equal for programs that can share an executable. None if it calls Python."""
+        if any(array.kind == "call" for array in self.arrays):
+            return None
+        number = {array: k for k, array in enumerate([*self.ports, *self.arrays])}
+
+        def described(array: Array) -> Hashable:
+            detail = array.detail
+            if array.kind in ("write", "constant"):
+                detail = number[detail] if array.kind == "write" else np.array(detail).tobytes()
+            operands = tuple([(number[view.array], *view[1:]) for view in array.operands])
+            head = array.kind, array.name, array.shape, array.dtype, array in self.per_step
+            return head, operands, detail
+
+        lines = tuple(map(described, [*self.ports, *self.arrays]))
+        return lines, self.most_steps, self.drops_subnormals
 
     def __str__(self) -> str:
         names = {port: port.name for port in self.ports}

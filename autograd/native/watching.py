@@ -5,7 +5,6 @@ import types
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from autograd.copying import reduce_node
 from autograd.mode import TraceError
 from autograd.native.guards import Guard, random_state, set_random_state
 from autograd.native.outside import Outside
@@ -47,11 +46,6 @@ def _refusing_calls(outside: Outside) -> Iterator[None]:
     reasons = {code: _would_be_frozen(what) for code, what in outside.forbidden().items()}
     if None in reasons:
         raise TraceError(reasons[None])
-    if outside.copies:
-        reasons[reduce_node.__code__] = (
-            "The copy module cannot be traced: its copy of a node would hold for one call only. "
-            "Use the node itself, or .detach(); operations never change it."
-        )
     if not reasons:
         yield
         return

@@ -218,7 +218,7 @@ def explain(
     >>> a, b = Value(2.0), Value(-3.0)
     >>> e = a * b
     >>> L = e * -2
-    >>> print(explain(L).steps[1])
+    >>> print(explain(L, names={a: "a", b: "b", e: "e", L: "L"}).steps[1])
     ∂L/∂a += ∂L/∂e · ∂e/∂a = ∂L/∂e · b = −2 · −3 = 6
     """
     if not isinstance(L, Node):

@@ -6,6 +6,7 @@ import pytest
 import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 
+import autograd
 from autograd import Tensor, Value, grad, gradcheck, numpy_dispatch
 from tests.engine.differences import differences, weights_like
 
@@ -131,14 +132,14 @@ def test_questions_about_data_get_plain_answers():
     assert_array_equal(t.argmin(axis=1, keepdims=True), MATRIX.argmin(axis=1, keepdims=True))
 
 
-def test_entries_of_a_tensor_in_a_numpy_array():
+def test_arrays_built_from_the_entries_of_a_tensor():
     def f(x):
-        rotation = np.array([[np.cos(x[0]), -np.sin(x[0])], [np.sin(x[0]), np.cos(x[0])]])
-        return np.sum(np.array([x[1], 2.0]) @ rotation * x) + np.sum([x[0], x[1] ** 2])
+        rotation = autograd.asarray([[np.cos(x[0]), -np.sin(x[0])], [np.sin(x[0]), np.cos(x[0])]])
+        return np.sum(np.stack([x[1], 2.0]) @ rotation * x) + autograd.sum([x[0], x[1] ** 2])
 
     assert gradcheck(f, np.array([0.3, -1.2]), order=2).passed
     with pytest.raises(TypeError, match="cut its gradient"):
-        np.array([Tensor(1.0)], dtype=float)
+        np.array([Tensor(1.0)])
 
 
 @pytest.mark.parametrize("name", ["expit", "log_expit", "logit"])

@@ -67,6 +67,11 @@ class Counting(Skip):
         return super().forward(x) * (1 + 1 / self.calls)
 
 
+class Wrapping(Skip):
+    def forward(self, x):
+        return super().forward(Tensor(x))
+
+
 class Lookup(nn.Module):
     def __init__(self):
         self.table = Tensor(np.zeros((4, 1)))
@@ -110,6 +115,7 @@ def momentum(parameters):
         (lambda: mlp(2, output="softmax"), {"loss": "cross_entropy", "batch_size": 16}),
         (sequential, {"loss": "cross_entropy", "l2": 0.01, "batch_size": 17, "tolerance": 1e-4}),
         (Skip, {"l2": 0.01, "batch_size": 8, "validation": 0.3}),
+        (Wrapping, {"batch_size": 8}),
         (OneSample, {"batch_size": 4}),
         (Lookup, {"X": np.arange(45)[:, None] % 4, "batch_size": 5}),
     ],

@@ -10,8 +10,6 @@ import nn
 from autograd import format_number
 from autograd.operation import Array
 from nn.perceptron import Update
-from viz.plots.recorded import recorded_loss
-from viz.plots.task import Task
 from viz.theme import Colour
 
 _MOST_RIVALS = 8  # of a population, drawn behind its best
@@ -50,7 +48,7 @@ class Timeline(NamedTuple):
         return min(max(10 / len(self.moments), 0.06), 1.2)
 
 
-def of_history(history: nn.History, task: Task, most: int) -> Timeline:
+def of_history(history: nn.History, most: int) -> Timeline:
     """A run of `fit`, `anneal` or `evolve`, in at most so many moments."""
     method, unit, curves = _described(history)
     best = history.best_epoch + 1 if history.val_loss else None
@@ -59,40 +57,29 @@ def of_history(history: nn.History, task: Task, most: int) -> Timeline:
     moments = []
     for k in _spread([s.epoch for s in snapshots], [s.weights for s in snapshots], most, kept):
         epoch, weights, population = snapshots[k]
-        facts = {name: values[epoch - 1] if epoch else None for name, _, values in curves}
+        facts = {
+            name: values[epoch - 1] if epoch else _before_training(name, history)
+            for name, _, values in curves
+        }
         if temperature := getattr(history, "temperature", None):
             facts["Temperature"] = temperature[max(epoch - 1, 0)]
         note = "The validation loss is at its lowest here." if epoch == best else ""
+        note = note if epoch else "Before training."
         rivals = [] if population is None else list(population[1:])
         rivals = rivals[:: len(rivals) // _MOST_RIVALS + 1]
         moments.append(Moment(epoch, weights, facts, note, rivals))
-    moments[0] = _before_training(moments[0], history, task)
     times = np.arange(1, history.epochs + 1)
     series = [Series(name, colour, times, np.array(values)) for name, colour, values in curves]
     others = "others in the population" if moments[0].rivals else ""
     return Timeline(method, unit, moments, "Loss", series, others, best)
 
 
-def _before_training(moment: Moment, history: nn.History, task: Task) -> Moment:
-    """A history's curves begin after the first epoch, so the first moment is measured here."""
-    if moment.time:
-        return moment
-    facts, note, training = dict(moment.facts), "Before training.", ~task.held
-    if found := recorded_loss(history, task.model, task.X[training], task.numbers[training]):
-
-        def loss_on(rows: Array) -> float:
-            loss_at = nn.loss_function(
-                task.model, task.X[rows], task.numbers[rows], loss=found.loss
-            )
-            return loss_at(moment.weights)
-
-        for name in facts.keys() & {"Training loss", "Loss", "Lowest so far", "Lowest loss"}:
-            facts[name] = loss_on(training)
-        if "Validation loss" in facts and task.held.any():
-            facts["Validation loss"] = loss_on(task.held)
-        if found.held_out:
-            note = "Before training. The loss is that of all the rows."
-    return moment._replace(facts=facts, note=note)
+def _before_training(curve: str, history: nn.History) -> float | None:
+    """A history's curves begin after the first epoch, and it keeps their starts apart."""
+    if curve == "Validation loss":
+        return history.initial_val_loss
+    own = curve in ("Training loss", "Loss", "Lowest so far", "Lowest loss")
+    return history.initial_loss if own else None
 
 
 def _described(history: nn.History) -> tuple[str, str, list[tuple[str, Colour, list[float]]]]:

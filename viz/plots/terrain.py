@@ -14,7 +14,6 @@ from autograd import Node, Value, no_grad
 from autograd.operation import Array, Function
 from nn.checks import as_finite
 from nn.weights import parameters_of
-from viz.plots.recorded import recorded_loss
 from viz.plots.wiring import weight_names
 
 _MOST_ROUTES = 10
@@ -64,8 +63,7 @@ def of_model(
     )
     if loss is None:
         histories = (run for run in runs.values() if isinstance(run, nn.History))
-        found = (recorded_loss(history, model, X, y, l2) for history in histories)
-        loss = next((each.loss for each in found if each), "mse")
+        loss = next((run.loss_name for run in histories if run.loss_name), "mse")
     whole = nn.loss_function(model, X, y, loss=loss, l2=l2)
     measure = (
         f"loss ({loss.replace('_', ' ')}{' + l2' * bool(l2)})" if isinstance(loss, str) else "loss"
