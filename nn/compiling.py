@@ -126,13 +126,14 @@ class Compiler:
             def measure(nothing: None, vector: Any, batch: Batch) -> tuple[None, Any]:
                 return None, objective.value(packing.split(vector), batch)
 
-            loop = self._loop(measure, None, np.zeros(packing.size), data)
+            # Joining fills the packing's cache, which must not change during the trace.
+            vector = _nudged(packing.join(packing.read()))
+            loop = self._loop(measure, None, vector, data)
 
             def value(vector: Array) -> float:
                 loop.settings[0][...] = vector
                 return float(loop.run()[0])
 
-            vector = _nudged(packing.join(packing.read()))
             self._check(lambda: value(vector), packing.split(vector), data)
             return value
 

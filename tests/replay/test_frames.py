@@ -38,9 +38,12 @@ def test_every_frame_shows_its_snapshot():
         assert float(frame["facts"]["Training loss"]) == pytest.approx(loss, rel=0.006)
 
 
-def test_a_loss_that_cannot_be_told_is_not_made_up():
-    run = trained(nn.Linear(2, 1), *nn.datasets.moons(9), loss=lambda p, y: (p**4).mean(), epochs=2)
-    assert read(viz.replay(*run))["frames"][0]["facts"]["Training loss"] == "–"
+def test_a_users_own_loss_is_shown_before_training_too():
+    model, (X, y) = nn.Linear(2, 1, seed=0), nn.datasets.moons(9, seed=0)
+    at_start = np.mean(model.predict(X) ** 4)
+    run = trained(model, X, y, loss=lambda p, y: (p**4).mean(), epochs=2)
+    shown = read(viz.replay(*run))["frames"][0]["facts"]["Training loss"]
+    assert float(shown) == pytest.approx(at_start, rel=0.006)
 
 
 @pytest.mark.parametrize("make", [*OWN, built_in])
