@@ -32,6 +32,7 @@ _LOADING_LLVM, _COMPILING_AN_ARRAY = 60_000, 10_000  # the second for each array
 _EAGER_CALL, _EAGER_ARRAY = 30, 10  # Python's share of a step, which compiling removes
 _COMPILING_A_NODE, _EAGER_NODE = 700, 8  # for each operation in a user's own model
 _EAGER_ENTRY = 0.01  # and NumPy's extra passes over each activation and each weight
+_NATIVE_ENTRY = 0.0001  # compiled, for each weight and each row
 _FORWARD_SHARE = 0.4  # of both kinds of cost, for a pass with no gradient
 
 
@@ -68,15 +69,17 @@ class Compiler:
         """The function that goes through the rows once."""
         eager = eager_epoch(step, data, batch_size, report)
         whole_batches, rest = divmod(len(data.X), batch_size)
+        pads = rest > 0 and self._padding_pays(batch_size - rest, epochs)
+        picks_rows = pads or whole_batches > 1
         fast = self._choose(
             lambda: self._native_epoch(
-                step, data, batch_size, report if whole_batches > 1 else None
+                step, data, batch_size, report if picks_rows else None, pads
             ),
-            whole_batches * epochs,
+            (whole_batches + pads) * epochs,
             batch_size,
         )
         self._report(fast is not None)
-        if fast is None or not rest:
+        if fast is None or pads or not rest:
             return fast or eager
         # The last, shorter batch is another program. It is compiled if it pays for itself.
         last = (
@@ -202,6 +205,14 @@ class Compiler:
             calls * saved * share > (0 if self._loops else _LOADING_LLVM) + compiling * share
         )
 
+    def _padding_pays(self, missing_rows: int, epochs: int) -> bool:
+        """Whether to fill the last, shorter batch up with rows of weight 0, and so compile once."""
+        if self._own_code:  # it might mix the rows of a batch
+            return False
+        packing = self.objective.packing
+        wasted = _NATIVE_ENTRY * missing_rows * packing.size
+        return epochs * wasted < _COMPILING_AN_ARRAY * len(packing.blocks)
+
     def _report(self, compiled: bool) -> None:
         self.history.compiled = compiled
         self.history.eager_because = (
@@ -223,11 +234,15 @@ class Compiler:
         return self._loops[-1]
 
     def _native_epoch(
-        self, step: Step, data: Batch, batch_size: int, report: Report | None
+        self, step: Step, data: Batch, batch_size: int, report: Report | None, pads: bool = False
     ) -> Epoch:
         """Runs batches of exactly this size. With no `report`, an epoch has one, copied in."""
 
         def carried(both: Any, settings: Sequence[Any], batch: Batch) -> tuple[Any, Any]:
+            if pads:
+                *settings, shares = settings
+                given = 1 if batch.sample_weight is None else batch.sample_weight
+                batch = batch._replace(sample_weight=given * shares)
             weights, state, loss = step(both[0], both[1], settings, batch)
             return (weights, state), loss
 
@@ -235,7 +250,8 @@ class Compiler:
         start = weights, State(float(state.steps), state.memory)
         settings = tuple(map(float, step.optimizer.settings()))
         rows = (data, batch_size) if report else (data.take(np.arange(batch_size)),)
-        loop = self._loop(carried, start, settings, *rows, descends=True)
+        shares = [np.ones(batch_size, self.objective.dtype)] if pads else []
+        loop = self._loop(carried, start, (*settings, *shares), *rows, descends=True)
         arrays, slots = len(weights), self._slots
         takes_all_rows = batch_size == len(data.X)  # and then they are never shuffled
         held: Any = None  # the weights that were returned last, which the loop still holds
@@ -244,11 +260,13 @@ class Compiler:
             nonlocal held
             if weights is not held:
                 memory = [slot for remembered in state.memory for slot in remembered]
-                loop.set(state=[*weights, state.steps, *memory], settings=settings)
+                loop.set(state=[*weights, state.steps, *memory], settings=[*settings, *shares])
             if report is None:
                 if not takes_all_rows:
                     loop.set(data=[part for part in data.take(order) if part is not None])
                 losses = loop.run()
+            elif pads:
+                losses = _run_padded(loop, order, report)
             else:
                 losses = _run_all(loop, order.reshape(-1, batch_size), report)
             now = [array.copy() for array in loop.state]
@@ -271,6 +289,18 @@ def _run_all(loop: Loop, batches: Array, report: Report) -> Array:
         report(done, len(batches))
         losses.append(loop.run(batches[done : done + at_once]))
     return np.concatenate(losses)
+
+
+def _run_padded(loop: Loop, order: Array, report: Report) -> Array:
+    """The same, where the last setting is each row's share in its batch's loss."""
+    shares = loop.settings[-1]
+    batch_size = len(shares)
+    rest = len(order) % batch_size
+    batches = np.concatenate([order, order[-1:].repeat(batch_size - rest)]).reshape(-1, batch_size)
+    shares[:] = 1
+    losses = _run_all(loop, batches[:-1], report)
+    shares[:rest], shares[rest:] = batch_size / rest, 0
+    return np.concatenate([losses, loop.run(batches[-1:])])
 
 
 def _nudged(weights: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import _thread
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -130,6 +131,32 @@ def test_compiled_equals_eager(build, options):
 )
 def test_searches(build, method, options):
     assert both_ways(build, True, method, l2=0.01, **options).compiled
+
+
+def test_a_shorter_last_batch_needs_no_program_of_its_own():
+    machine.machine_code.cache_clear()
+    loop._kept_for.cache_clear()
+    both_ways(mlp, True, batch_size=44, epochs=5, sample_weight=1 + np.arange(45))
+    assert machine.machine_code.cache_info().misses == 1
+
+
+def test_a_model_that_mixes_rows_is_given_no_padding():
+    class Centred(Skip):
+        batched = True
+
+        def forward(self, x):
+            return super().forward(x - x.mean(axis=0))
+
+    assert both_ways(Centred, True, batch_size=16, epochs=3).compiled
+
+
+def test_one_program_serves_other_weights_data_and_rates():
+    loop._kept_for.cache_clear()
+    for seed, l2 in enumerate([0.1, 0.1, 0.2]):
+        rows, labels = nn.datasets.moons(45, seed=seed)
+        build = partial(mlp, seed=seed)
+        both_ways(build, True, X=rows, y=labels, lr=0.01 * (seed + 1), l2=l2, epochs=3)
+    assert loop._kept_for.cache_info().hits == 1  # l2 is compiled in
 
 
 def test_the_default_goes_by_size():
