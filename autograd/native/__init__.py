@@ -14,6 +14,7 @@ The stages, in order, each a file:
     machine      have LLVM turn that into machine code
 
 `compiled` wraps them for a function, and `loop` for a step that is run over many batches.
+In a loop, `sharing` and `teamwork` give half of each large kernel to a second thread.
 `outside` finds the globals, attributes and randomness that a function can use, `guards` tell when
 they change, and `watching` refuses what no guard could see.
 None of it is imported until something is compiled.

@@ -1,10 +1,11 @@
 """Writes a planned program as LLVM functions. `run(block)` calls them in order, once a step."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from autograd.native import moves
+from autograd.native import moves, sharing
 from autograd.native.access import PARAMETERS, count_failure
+from autograd.native.fuse import Kernel
 from autograd.native.llvm import Code, Module
 from autograd.native.loops import KernelWriter
 from autograd.native.memory import CALLBACK, STEPS, Memory, Transposition
@@ -24,6 +25,8 @@ class Emitter:
         self.module = Module()
         self.calls: list[Array] = []
         self._memory, self._vectors = memory, vectors
+        self._flush_to_zero = flush_to_zero
+        self._shared = 0  # kernels
         self._parts: list[str] = []
         self._code = Code(self.module)
         for job in memory.work:
@@ -31,10 +34,14 @@ class Emitter:
                 moves.transpose(self._room(), job, vectors)
             elif job.head is not None and job.only_moves:
                 self._move(job.head)
+            elif job.shared:
+                self._share(job)
             else:
                 KernelWriter(self._room(), job, memory, vectors).write()
         self._end_part()
-        self._write_run(flush_to_zero)
+        self._write_run()
+        if self._shared:
+            self._write_help()
 
     def _room(self) -> Code:
         """The function that the next kernel goes into."""
@@ -46,6 +53,15 @@ class Emitter:
         self._parts.append(f"part{len(self._parts)}")
         self._code.define(self._parts[-1], PARAMETERS)
         self._code = Code(self.module)
+
+    def _share(self, kernel: Kernel) -> None:
+        """It gets a function of its own, which does either half."""
+        name = f"shared{self._shared}"
+        self._shared += 1
+        code = Code(self.module)
+        KernelWriter(code, kernel, self._memory, self._vectors).write()
+        code.define(name, sharing.HALF_PARAMETERS)
+        self._code.lines.append(f"call void @share({PARAMETERS}, ptr @{name})")
 
     def _move(self, array: Array) -> None:
         def writer() -> moves.MoveWriter:
@@ -74,13 +90,24 @@ class Emitter:
         code.lines.append(f"call void {code.name(f'load ptr, ptr {place}')}(i64 {len(self.calls)})")
         self.calls.append(array)
 
-    def _write_run(self, flush_to_zero: bool) -> None:
+    def _write_run(self) -> None:
         code = Code(self.module)
         place = code.name(f"getelementptr i8, ptr %block, i64 {STEPS}")
         steps = code.name(f"load i64, ptr {place}")
-        with _flushing_to_zero(code) if flush_to_zero else nullcontext(), code.loop(steps) as step:
+        offering = sharing.offering(code) if self._shared else nullcontext()
+        with self._arithmetic(code), offering, code.loop(steps) as step:
             code.lines += [f"call void @{part}(ptr %block, {step})" for part in self._parts]
         code.define("run", "ptr %block")
+
+    def _write_help(self) -> None:
+        self.module.functions["sharing"] = sharing.FUNCTIONS
+        code = Code(self.module)
+        with self._arithmetic(code):
+            code.lines.append("call void @take_offers(ptr %block)")
+        code.define("help", "ptr %block")
+
+    def _arithmetic(self, code: Code) -> AbstractContextManager[None]:
+        return _flushing_to_zero(code) if self._flush_to_zero else nullcontext()
 
 
 @contextmanager

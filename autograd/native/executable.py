@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from autograd.native import machine
+from autograd.native import machine, sharing
 from autograd.native.emit import Emitter
-from autograd.native.fuse import Kernel, fuse
+from autograd.native.fuse import fuse
 from autograd.native.latency import shorten_chains
 from autograd.native.memory import ALIGNMENT, CALLBACK, FAILURES, STEPS, Memory
 from autograd.native.program import Array, Program, View, whole
@@ -21,9 +21,9 @@ _CALLBACK_TYPE = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
 class Executable:
-    """A program as machine code."""
+    """A program as machine code. If it `shares`, a second thread can help with large kernels."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, shares: bool = False) -> None:
         entries: Counter[str] = Counter()
         for array in program.arrays:
             if array.shape and array.kind != "port":
@@ -35,18 +35,13 @@ class Executable:
         kernels = fuse(program)
         innermost = vectorize(program, kernels, vectors)
         self.memory = Memory(program, kernels, innermost, vectors)
+        if shares:
+            sharing.choose_shared(kernels)
         emitted = Emitter(self.memory, vectors, program.drops_subnormals and machine.is_x86())
-        self.work = sum(map(_work, kernels))
+        self.work = sum(kernel.work for kernel in kernels)
+        self.shared_work = sum(kernel.work for kernel in kernels if kernel.shared)
         self.calls, self.text = emitted.calls, str(emitted.module)
         self.code = machine.machine_code(self.text)
-
-
-def _work(kernel: Kernel) -> int:
-    """Roughly its time, in multiplications of a matrix product: the quickest work there is."""
-    if kernel.head is not None and kernel.head.kind == "call":
-        return 100_000 + 100 * sum(math.prod(view.shape) for view in kernel.reads)
-    entries = max(math.prod(kernel.shape), 16)  # one number takes as long as a whole vector
-    return math.prod(kernel.loops) + 2 * entries * (kernel.cost + len(kernel.reads))
 
 
 def _serve(

@@ -3,6 +3,7 @@
 An array that only its own kernel reads stays in a register, and never reaches memory.
 """
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
@@ -28,6 +29,7 @@ class Kernel:
     stored: list[Array] = field(default_factory=list)  # the arrays that other kernels read
     reads: list[View] = field(default_factory=list)  # the views of memory that it reads
     axis: int | None = None  # the loop that runs a vector at a time
+    shared: bool = False  # whether it is written in two halves, for two threads
 
     @property
     def arrays(self) -> list[Array]:
@@ -41,6 +43,18 @@ class Kernel:
     @property
     def only_moves(self) -> bool:
         return self.head is not None and self.head.kind != "reduce"
+
+    @property
+    def calls_numpy(self) -> bool:
+        return self.head is not None and self.head.kind == "call"
+
+    @property
+    def work(self) -> int:
+        """Roughly its time, in multiplications of a matrix product: the quickest work there is."""
+        if self.calls_numpy:
+            return 100_000 + 100 * sum(math.prod(view.shape) for view in self.reads)
+        entries = max(math.prod(self.shape), 16)  # one number takes as long as a whole vector
+        return math.prod(self.loops) + 2 * entries * (self.cost + len(self.reads))
 
 
 class _Schedule:

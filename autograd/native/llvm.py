@@ -263,6 +263,17 @@ class Code:
             self._forget_after(in_scope)
         self._begin(f"{label}.end")
 
+    @contextmanager
+    def only_if(self, condition: Register) -> Iterator[None]:
+        """What the caller writes runs only if the condition holds."""
+        label, in_scope = f"if{next(self._numbers)}", len(self.known)
+        self.lines.append(f"br {condition}, label %{label}, label %{label}.end")
+        self._begin(label)
+        yield
+        self.lines.append(f"br label %{label}.end")
+        self._begin(f"{label}.end")
+        self._forget_after(in_scope)
+
     def return_unless(self, condition: Register, result: Callable[[], Register]) -> None:
         """Return `result()` from the function if the condition holds in no lane."""
         label, some = f"case{next(self._numbers)}", condition.name
@@ -282,7 +293,7 @@ class Code:
 
     def define(self, name: str, parameters: str, result: Register | None = None) -> None:
         """Finish the function, and add it to the module."""
-        linkage = "" if name == "run" else "internal "
+        linkage = "" if name in ("run", "help") else "internal "
         head = (
             f"define {linkage}{result.type if result else 'void'} @{name}({parameters}) nounwind {{"
         )

@@ -11,6 +11,7 @@ from autograd.containers import flatten
 from autograd.mode import TraceError
 from autograd.native.executable import Executable, Frame
 from autograd.native.program import Program, View
+from autograd.native.teamwork import Team
 from autograd.native.trace import Trace, standing_in, without_collector
 from autograd.node import data_of, shape_of
 from autograd.operation import Array
@@ -34,7 +35,7 @@ def _compiled(program: Program) -> tuple[Executable, dict[Any, Any]]:
     signature = program.signature()
     shelf = [] if signature is None else _kept_for(signature)
     if not shelf:
-        shelf.append((Executable(program), program))
+        shelf.append((Executable(program, shares=True), program))
     executable, original = shelf[0]
     return executable, dict(zip(program.ports, original.ports, strict=True))
 
@@ -90,7 +91,7 @@ class Loop:
             executable, twins = _compiled(program)
 
         self.steps_at_once = min(max(_WORK_AT_ONCE // executable.work, 1), most_steps)
-        self._run = executable.code.run
+        self._team = Team(executable)
         self._frame = frame = Frame(executable)
 
         def memory(port: View, steps: int | None = None) -> Any:
@@ -127,7 +128,7 @@ class Loop:
         if rows is not None:
             self._rows[:steps] = rows
         self._frame.set_steps(steps)
-        self._run(self._frame.address)
+        self._team.run(self._frame.address, steps)
         if self._frame.failed:
             raise self._frame.take_error()
         losses: Array = self._losses[:steps].copy()

@@ -1,5 +1,6 @@
 """Writes the kernels that compute: elementwise loops, and reductions with the work after them."""
 
+from collections.abc import Iterator
 from itertools import product
 
 from autograd.native.access import Axis, Point, Position, count_failure, read, rounds, store, tiles
@@ -8,6 +9,7 @@ from autograd.native.fuse import Kernel
 from autograd.native.llvm import Code, Register
 from autograd.native.memory import Memory
 from autograd.native.program import Array, View, whole
+from autograd.native.sharing import half_of
 from autograd.native.vectorize import Vectors
 
 _UNROLL_UP_TO = 32  # instructions
@@ -35,8 +37,11 @@ class KernelWriter:
             return
         axes = sorted(self.axes, key=lambda axis: axis.number == kernel.axis)
         unroll = rounds(axes) * (kernel.cost + 1) <= _UNROLL_UP_TO
-        for (point,) in tiles(self.code, axes, unroll):
+        for (point,) in self._tiles(axes, unroll):
             self._finish(point, {}, self.lanes)
+
+    def _tiles(self, axes: list[Axis], unroll: bool) -> Iterator[list[dict[int, Position]]]:
+        return half_of(self.code, axes) if self.kernel.shared else tiles(self.code, axes, unroll)
 
     def _read(self, view: View, point: Point, lanes: int) -> Register:
         return read(self.code, self.memory, view, point, self.kernel.axis, lanes)
@@ -65,7 +70,7 @@ class KernelWriter:
         kept, folded = self._tiled(self.axes[:rank], head), self.axes[rank:]
         across_lanes = self.kernel.axis is not None and self.kernel.axis >= rank
         unroll = rounds(self.axes) <= _UNROLL_UP_TO
-        for points in tiles(self.code, kept, unroll):
+        for points in self._tiles(kept, unroll):
             for point, total in zip(points, self._fold(head, points, folded, unroll), strict=True):
                 if across_lanes:
                     total = _fold_lanes(total, FOLDS[head.name][1])

@@ -46,7 +46,7 @@ def vectors_for(itemsize: int) -> Vectors:
 
 
 class MachineCode:
-    """A compiled module. `run` takes the address of a block of memory, and releases the GIL."""
+    """A compiled module. Its functions take the address of a frame, and release the GIL."""
 
     def __init__(self, text: str) -> None:
         llvm = _llvm()
@@ -59,10 +59,17 @@ class MachineCode:
             module = llvm.parse_assembly(text)
             engine = llvm.create_mcjit_compiler(module, machine)
             engine.finalize_object()
-            address = engine.get_function_address("run")
-        # The argument's type is not declared, as checking it would slow every call.
-        self.run = ctypes.CFUNCTYPE(None)(address)
-        vars(self.run)["engine"] = engine  # it owns the code, so it must live as long as `run`
+            self.run, self.help = _function(engine, "run"), _function(engine, "help")
+
+
+def _function(engine: Any, name: str) -> Any:
+    """None if the module has no such function."""
+    if not (address := engine.get_function_address(name)):
+        return None
+    # The argument's type is not declared, as checking it would slow every call.
+    function = ctypes.CFUNCTYPE(None)(address)
+    vars(function)["engine"] = engine  # it owns the code, so it must live as long as the function
+    return function
 
 
 @lru_cache(maxsize=32)

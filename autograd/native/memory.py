@@ -10,9 +10,9 @@ from autograd.native.fuse import Kernel
 from autograd.native.program import FIXED, Array, Program, Shape, View
 from autograd.native.vectorize import Vectors, innermost_for, innermost_of_results
 
-# The block starts with a count of failures, the address of the function that calls NumPy, and the
-# number of steps to run.
-FAILURES, CALLBACK, STEPS, _HEADER = 0, 8, 16, 24
+# The block starts with a count of failures, the address of the function that calls NumPy, the
+# number of steps to run, and the work that is on offer to a second thread.
+FAILURES, CALLBACK, STEPS, OFFER, OFFERED_STEP, _HEADER = range(0, 48, 8)
 ALIGNMENT = 64
 # The last vector of a row may reach past the row's end, and so past the end of the block.
 _SLACK = 256
