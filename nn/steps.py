@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from operator import is_
 from typing import Any, TypeAlias
 
@@ -22,7 +22,8 @@ Epoch: TypeAlias = Callable[[Weights, State, Sequence[float], Array], tuple[Weig
 
 Report: TypeAlias = Callable[[int, int], None]  # told that this many of an epoch's steps are done
 
-_ROWS_SHUFFLED_AT_ONCE = 4096
+_ROWS_SHUFFLED_AT_ONCE = 8192
+_STRETCH = 3**50  # random numbers. Streams that are a large power of two apart are correlated.
 
 
 class Step:
@@ -104,15 +105,19 @@ def eager_epoch(step: Step, data: Batch, batch_size: int, report: Report) -> Epo
 def row_orders(rows: int, seed: int | None, epochs_done: int) -> Iterator[Array]:
     """The order of the rows in each epoch to come: shuffled if there is a seed.
 
-    An epoch sorts the rows by one random number each. So the stream can skip the epochs that are
-    done, and a run that is resumed sees the orders that an unbroken one would have seen.
+    Each group of epochs has its own stretch of the random stream. So a run that is resumed can skip
+    the epochs that are done, and sees the orders that an unbroken one would have seen.
     """
-    numbers = np.arange(rows, dtype=np.uint64)
+    numbers = np.arange(rows)
     if seed is None:
-        yield from repeat(numbers.astype(np.intp))
-    stream = np.random.PCG64(seed).advance(epochs_done * rows)
-    bits = np.uint64(rows.bit_length())
-    while True:
-        keys = stream.random_raw((_ROWS_SHUFFLED_AT_ONCE // rows + 1, rows))
-        keys = np.sort(keys << bits | numbers)  # the low bits carry each row's number along
-        yield from (keys & np.uint64(2 ** int(bits) - 1)).astype(np.intp)
+        yield from repeat(numbers)
+    epochs_at_once = _ROWS_SHUFFLED_AT_ONCE // rows + 1
+    first, done = divmod(epochs_done, epochs_at_once)
+    stream = np.random.PCG64(seed)
+    start, rng = stream.state, np.random.Generator(stream)
+    for group in count(first):
+        stream.state = start
+        stream.advance(group * _STRETCH)
+        orders = np.tile(numbers, (epochs_at_once, 1))
+        yield from rng.permuted(orders, axis=1, out=orders)[done:]
+        done = 0
