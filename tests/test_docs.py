@@ -46,6 +46,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings_that_exist(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+\.md)?#([^)]+)\)", text_of(page)):
+        headings = re.findall(r"^#+ (.+)", text_of(page.parent / (target or page.name)), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
 def test_docstring_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     results = {name: doctest.testmod(importlib.import_module(name)) for name in MODULES}
