@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -111,10 +111,10 @@ class ArrayMethods(Operators[Operand]):
         return derived.by_position(np.repeat)(self, repeats, axis)
 
     def argmax(self, axis: int | None = None, *, keepdims: bool = False) -> Any:
-        return np.argmax(self, axis, keepdims=keepdims)
+        return cast(Any, np.argmax)(self, axis, keepdims=keepdims)
 
     def argmin(self, axis: int | None = None, *, keepdims: bool = False) -> Any:
-        return np.argmin(self, axis, keepdims=keepdims)
+        return cast(Any, np.argmin)(self, axis, keepdims=keepdims)
 
     def reshape(self, *shape: Any) -> Tensor:
         return shapes.reshape(self, shape[0] if len(shape) == 1 else shape)

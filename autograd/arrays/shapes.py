@@ -163,7 +163,8 @@ def squeeze(x: Any, axis: Axes | None = None) -> Any:
 def expand_dims(x: Any, axis: Axes) -> Any:
     """Insert axes of length one."""
     x = asarray(x)
-    return reshape(x, np.expand_dims(np.broadcast_to(0, x.shape), axis).shape)
+    axes = tuple(axis) if isinstance(axis, Sequence) else axis
+    return reshape(x, np.expand_dims(np.broadcast_to(0, x.shape), axes).shape)
 
 
 @on_array

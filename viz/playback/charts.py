@@ -53,7 +53,7 @@ def _thinned(points: Array) -> Array:
     kept = {0, len(points) - 1}
     for stretch in np.array_split(np.arange(len(points)), _MOST_POINTS // 2):
         values = points[stretch, 1]
-        kept |= {stretch[values.argmin()], stretch[values.argmax()]}
+        kept |= set(stretch[[values.argmin(), values.argmax()]].tolist())
     return points[sorted(kept)]
 
 

@@ -159,7 +159,8 @@ class Film:
         if column.layer and self._anatomy.activations[column.layer - 1] in _SQUASHING:
             return np.clip(h, -1, 1)
         if column is self.columns[-1] and self.task.classes and self.task.inputs == 2:
-            return np.tanh(h / 2)  # a logit, as the lead of one probability over the other
+            lead: Array = np.tanh(h / 2)  # of one probability over the other, from a logit
+            return lead
         shares: Array = h / np.maximum(np.abs(h).max(axis=(1, 2), keepdims=True), 1e-300)
         # A relu peaks in a corner. On an even scale, the rest of its map would be nearly blank.
         return np.tanh(2.5 * shares) if column.layer and self.task.inputs == 2 else shares

@@ -165,6 +165,6 @@ def _route(name: str, run: Any) -> Route:
     return Route(
         name,
         [np.array([shot.weights for shot in each.snapshots]) for each in runs],
-        [each / max(each[-1], 1) for each in epochs],
+        [each / max(int(each[-1]), 1) for each in epochs],
         [shot.population for shot in run.snapshots if shot.population is not None],
     )
