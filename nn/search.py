@@ -37,8 +37,6 @@ class _Search:
         self.objective, self.history = objective, SearchHistory(loss_name=objective.criterion.name)
         self._value = Compiler(objective, self.history, compile).of_vector(calls)
         self.start = self.best = objective.packing.join(objective.packing.read())
-        with np.errstate(all="ignore"):
-            self.history.initial_loss = self._value(self.start)
         self.lowest = math.inf
         self._free = objective.packing.mask(
             p for p in objective.packing.parameters if p.requires_grad
@@ -46,6 +44,8 @@ class _Search:
 
     def loss_at(self, weights: Array) -> float:
         loss = self._value(weights)
+        if weights is self.start:
+            self.history.initial_loss = loss
         if not math.isfinite(loss):
             return math.inf
         if loss < self.lowest:

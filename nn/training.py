@@ -81,8 +81,8 @@ def fit(
     >>> import nn
     >>> X, y = nn.datasets.moons(seed=0)
     >>> model = nn.MLP(2, [16, 16, 1], seed=0)
-    >>> fit(model, X, y, loss="binary_cross_entropy", epochs=30, seed=0).accuracy[-1] > 0.95
-    True
+    >>> fit(model, X, y, loss="binary_cross_entropy", epochs=30, seed=0).accuracy[-1]
+    0.985
     """
     epochs, rng = count("epochs", epochs), generator(seed)
     if patience is not None and validation is None:

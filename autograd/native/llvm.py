@@ -263,17 +263,6 @@ class Code:
             self._forget_after(in_scope)
         self._begin(f"{label}.end")
 
-    @contextmanager
-    def only_if(self, condition: Register) -> Iterator[None]:
-        """What the caller writes runs only if the condition holds."""
-        label, in_scope = f"if{next(self._numbers)}", len(self.known)
-        self.lines.append(f"br {condition}, label %{label}, label %{label}.end")
-        self._begin(label)
-        yield
-        self.lines.append(f"br label %{label}.end")
-        self._begin(f"{label}.end")
-        self._forget_after(in_scope)
-
     def return_unless(self, condition: Register, result: Callable[[], Register]) -> None:
         """Return `result()` from the function if the condition holds in no lane."""
         label, some = f"case{next(self._numbers)}", condition.name

@@ -140,8 +140,10 @@ class Program:
 
         def described(array: Array) -> Hashable:
             detail = array.detail
-            if array.kind in ("write", "constant"):
-                detail = number[detail] if array.kind == "write" else np.array(detail).tobytes()
+            if array.kind == "write":
+                detail = number[detail]
+            elif array.kind == "constant":
+                detail = np.array(detail).tobytes()
             operands = tuple([(number[view.array], *view[1:]) for view in array.operands])
             head = array.kind, array.name, array.shape, array.dtype, array in self.per_step
             return head, operands, detail

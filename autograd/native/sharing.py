@@ -95,10 +95,13 @@ def offering(code: Code) -> Iterator[None]:
 
 def half_of(code: Code, axes: list[Axis]) -> Iterator[list[dict[int, Position]]]:
     """Like `tiles`, but it skips those that are not in the half that was asked for."""
+    second = Register(code, "%second", "?", 1)
     counter = code.name("alloca i64")
     code.lines.append(f"store i64 0, ptr {counter}")
     for tile in tiles(code, axes):
         passed = code.value(f"load i64, ptr {counter}", INDEX, 1, len(code.lines))
         code.lines.append(f"store {passed + len(tile)}, ptr {counter}")
-        with code.only_if((passed * 2 >= rounds(axes)).equals(Register(code, "%second", "?", 1))):
-            yield tile
+        in_second_half = passed * 2 >= rounds(axes)
+        for is_wanted in code.switch(in_second_half.equals(second), [False, True]):
+            if is_wanted:
+                yield tile

@@ -140,6 +140,8 @@ def test_arrays_built_from_the_entries_of_a_tensor():
     assert gradcheck(f, np.array([0.3, -1.2]), order=2).passed
     with pytest.raises(TypeError, match="cut its gradient"):
         np.array([Tensor(1.0)])
+    with pytest.raises(TypeError, match="cut its gradient"):
+        np.array([Tensor(1.0)], dtype=float)
 
 
 @pytest.mark.parametrize("name", ["expit", "log_expit", "logit"])

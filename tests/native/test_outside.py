@@ -388,8 +388,8 @@ MODEL = nn.Linear(2, 1)
 @pytest.mark.parametrize(
     ("function", "cause"),
     [
-        (lambda x: 2 * copy.deepcopy([x])[0], "Copying"),
-        (lambda x: 2 * copy.copy(x), "Copying"),
+        (lambda x: 2 * copy.deepcopy([x])[0], "Copying a node"),
+        (lambda x: 2 * copy.copy(x), "Copying a node"),
         (MODEL.predict, "predict"),
         (lambda x: x * nn.get_weights(MODEL).sum(), "get_weights"),
         (lambda x: x.__isub__(1), "in place"),

@@ -121,3 +121,12 @@ def test_failed_restarts_leave_the_model_alone():
     with pytest.raises(nn.DivergenceError, match="All 2 runs diverged"):
         nn.restarts(model, X, y, runs=2, optimizer="sgd", lr=1e3)
     np.testing.assert_array_equal(nn.get_weights(model), nn.get_weights(started(built_in)))
+
+
+@pytest.mark.parametrize("method", [nn.anneal, nn.evolve, nn.fit, nn.restarts])
+def test_a_history_names_its_loss_and_knows_where_it_began(method):
+    X, y = nn.datasets.moons(20, seed=0)
+    model = nn.Linear(2, 1, seed=0)
+    at_start = np.mean((model.predict(X).ravel() - y) ** 2)
+    history = method(model, X, y, seed=0, **({"runs": 1} if method is nn.restarts else {}))
+    assert (history.loss_name, history.initial_loss) == ("mse", pytest.approx(at_start))
